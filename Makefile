@@ -1,0 +1,18 @@
+# One set of flags for every target, so that they share the build cache.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build test lint integration
+
+build:
+	go build -o bin/skillmend .
+
+test:
+	go test ./...
+
+lint:
+	go build ./...
+	go vet ./...
+	"$$(.ci/tool golangci-lint)" run
+
+integration:
+	go test -tags integration -count=1 -timeout 15m -v ./pipeline/internal/integration

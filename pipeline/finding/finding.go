@@ -1,0 +1,97 @@
+// Package finding holds what the analysis hands to later stages. Its text is raw telemetry: redact it before it leaves.
+package finding
+
+import "time"
+
+// Window is the period of an analysis, both ends included.
+type Window struct {
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+}
+
+// Rate is a row of failure_rates or pooled_failure_rates.
+type Rate struct {
+	// ContextID is empty for pooled runs and for runs without a context.
+	ContextID        string  `json:"context_id"`
+	SkillName        string  `json:"skill_name"`
+	TotalCount       int     `json:"total_count"`
+	SuccessCount     int     `json:"success_count"`
+	RetryCount       int     `json:"retry_count"`
+	ReplanCount      int     `json:"replan_count"`
+	AbortCount       int     `json:"abort_count"`
+	UnknownCount     int     `json:"unknown_count"`
+	EnvironmentCount int     `json:"environment_count"`
+	FailureRate      float64 `json:"failure_rate"`
+	OwnFailureRate   float64 `json:"own_failure_rate"`
+	RateLow          float64 `json:"rate_low"`
+	RateHigh         float64 `json:"rate_high"`
+	Flagged          bool    `json:"flagged"`
+	// InferredCount counts the runs whose outcome was inferred from a transcript.
+	InferredCount int `json:"inferred_count"`
+}
+
+// OwnFailures counts the failures that are held against the skill.
+func (r Rate) OwnFailures() int { return r.ReplanCount + r.AbortCount - r.EnvironmentCount }
+
+// OwnTotal counts the runs by which the skill is judged.
+func (r Rate) OwnTotal() int { return r.TotalCount - r.EnvironmentCount }
+
+// Scope picks runs: those of every context when Pooled, else those of ContextID, where empty means those without one.
+type Scope struct {
+	Pooled    bool
+	ContextID string
+}
+
+// Subject picks the runs that count as evidence on one skill.
+type Subject struct {
+	Scope
+	SkillName string
+	// Since, unless zero, leaves out earlier runs: they ran a text that a person has changed.
+	Since time.Time
+}
+
+// Evidence is what the runs of a Subject show. The environment's failures are only counted.
+type Evidence struct {
+	Window Window
+	Rate   Rate
+	// Clusters are the kinds of failure, largest first.
+	Clusters []Cluster
+	// Failures are up to 15 failed runs, spread over the clusters.
+	Failures []Run
+	// Successes are a few runs that went well.
+	Successes []Run
+	// PhaseFaults are set for skills that archives record, most frequent first.
+	PhaseFaults []PhaseFault
+}
+
+// Cluster is one kind of failure.
+type Cluster struct {
+	Pattern      string    `json:"pattern"`
+	FailureCount int       `json:"failure_count"`
+	Cause        string    `json:"cause"`
+	Examples     []string  `json:"examples"`
+	ToolCalls    []string  `json:"tool_calls"`
+	ToolErrors   []string  `json:"tool_errors"`
+	FirstSeenAt  time.Time `json:"first_seen_at"`
+	LastSeenAt   time.Time `json:"last_seen_at"`
+}
+
+// Run is a row of skill_runs. For an archive session, TraceID is the id of its first entry.
+type Run struct {
+	TraceID   string
+	RunAt     time.Time
+	Outcome   string
+	Reason    string
+	StepLabel string
+}
+
+// PhaseFault is one way in which a skill's archive sessions go wrong.
+type PhaseFault struct {
+	// Kind is stalled, backward_step, skipped_phase, failed_gate or correction.
+	Kind string
+	// Detail names the phase, the step, the gate's finding or the note.
+	Detail string
+	Count  int
+	// EntryIDs are the first few entries that show it.
+	EntryIDs []string
+}

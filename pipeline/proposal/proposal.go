@@ -1,0 +1,72 @@
+// Package proposal holds proposed edits to skills and the record of what became of each.
+package proposal
+
+import "time"
+
+// RulesAuthor is the author of edits that the built-in editor made.
+const RulesAuthor = "rules"
+
+// Proposal is one edit to one skill, with its evidence. All its quoted telemetry is redacted.
+type Proposal struct {
+	ID string `json:"id"`
+	// ContextID is empty in the global scope.
+	ContextID     string `json:"context_id"`
+	SkillName     string `json:"skill_name"`
+	SkillFileName string `json:"skill_file_name"`
+	// SkillPath is the global skill's file, with slashes, relative to the configuration.
+	SkillPath string `json:"skill_path"`
+	// FromOverlay tells that OriginalContent came from the context's overlay, not from the global skill.
+	FromOverlay     bool   `json:"from_overlay"`
+	OriginalContent string `json:"original_content"`
+	ProposedContent string `json:"proposed_content"`
+	// Edits and MaxTurns turn the original into the proposed content, and can be applied to a later text of the skill.
+	Edits    []Edit `json:"edits"`
+	MaxTurns *int   `json:"max_turns"`
+
+	Diagnosis     string `json:"diagnosis"`
+	ChangeSummary string `json:"change_summary"`
+	// Author is the model's name, or RulesAuthor.
+	Author    string    `json:"author"`
+	CreatedAt time.Time `json:"created_at"`
+
+	Evidence
+	State
+}
+
+// Edit replaces Old, which occurs once in a skill's instructions, by New. An empty Old appends.
+type Edit struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// Evidence is what the analysis saw when the proposal was made. Its counts leave out the environment's failures.
+type Evidence struct {
+	WindowStart      time.Time `json:"window_start"`
+	WindowEnd        time.Time `json:"window_end"`
+	TotalExecutions  int       `json:"total_executions"`
+	FailedExecutions int       `json:"failed_executions"`
+	FailureRate      float64   `json:"failure_rate"`
+	RateLow          float64   `json:"rate_low"`
+	RateHigh         float64   `json:"rate_high"`
+	// EnvironmentFailures counts the failures that were not held against the skill.
+	EnvironmentFailures int `json:"environment_failures"`
+	// Inferred tells that some outcomes were inferred from transcripts, which hold no verdict.
+	Inferred        bool      `json:"inferred"`
+	FailurePatterns []Pattern `json:"failure_patterns"`
+	FailureSignals  []Signal  `json:"failure_signals"`
+}
+
+// Pattern is one kind of failure.
+type Pattern struct {
+	Pattern      string `json:"pattern"`
+	FailureCount int    `json:"failure_count"`
+	Example      string `json:"example"`
+}
+
+// Signal is one failed run. For an archive session, TraceID is the id of its first entry.
+type Signal struct {
+	TraceID   string `json:"trace_id"`
+	Outcome   string `json:"outcome"`
+	Reason    string `json:"reason"`
+	StepLabel string `json:"step_label"`
+}

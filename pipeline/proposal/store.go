@@ -1,0 +1,170 @@
+package proposal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+	"github.com/zeebo/xxh3"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+)
+
+var (
+	// ErrNotFound means that no proposal has the id.
+	ErrNotFound = errors.New("no such proposal")
+	// ErrTransition means that the proposal's status does not allow the decision.
+	ErrTransition = errors.New("not possible in its status")
+)
+
+const (
+	contentsFile  = "proposal.json"
+	decisionsFile = "decisions.jsonl"
+)
+
+var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
+
+// Store keeps each proposal in a folder: contents that never change, and decisions that are only added to.
+// Writers take a short lock of the store's own, and readers none.
+type Store struct {
+	dir string
+}
+
+// NewStore returns the store of a data directory.
+func NewStore(data lake.Dir) *Store {
+	return &Store{dir: data.Proposals()}
+}
+
+// Create saves p and its Decisions, of which there may be none. Where p has no ID, it is derived from
+// the scope, the skill, the contents and the time, so that a replayed night finds its proposal again.
+// It returns what the store now holds under that id.
+func (s *Store) Create(p Proposal) (*Proposal, error) {
+	if p.ID == "" {
+		key := fmt.Sprintf("%q %q %q %q %d", p.ContextID, p.SkillName, p.OriginalContent, p.ProposedContent, p.CreatedAt.UnixMicro())
+		p.ID = fmt.Sprintf("%012x", xxh3.HashString(key)>>16)
+	}
+	if !validID.MatchString(p.ID) {
+		return nil, fmt.Errorf("%q is no proposal id", p.ID)
+	}
+	return s.locked(func() (*Proposal, error) {
+		if known, err := s.Get(p.ID); !errors.Is(err, ErrNotFound) {
+			return known, err
+		}
+		if err := os.MkdirAll(filepath.Join(s.dir, p.ID), lake.DirMode); err != nil {
+			return nil, err
+		}
+		// The contents come last: a folder without them is no proposal yet.
+		if err := s.writeDecisions(p.ID, p.Decisions); err != nil {
+			return nil, err
+		}
+		p.State = State{Status: Draft}
+		contents, err := json.MarshalIndent(p, "", "  ")
+		if err != nil {
+			return nil, err
+		}
+		if err := renameio.WriteFile(filepath.Join(s.dir, p.ID, contentsFile), contents, lake.FileMode); err != nil {
+			return nil, err
+		}
+		return s.Get(p.ID)
+	})
+}
+
+// Decide adds d to a proposal's record and returns the proposal as it then stands.
+func (s *Store) Decide(id string, d Decision) (*Proposal, error) {
+	return s.locked(func() (*Proposal, error) {
+		p, err := s.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		if d.Status != "" && !p.Status.CanBecome(d.Status) {
+			return nil, fmt.Errorf("proposal %s is %s and cannot become %s: %w", id, p.Status, d.Status, ErrTransition)
+		}
+		p.add(d)
+		return p, s.writeDecisions(id, p.Decisions)
+	})
+}
+
+// Get returns one proposal.
+func (s *Store) Get(id string) (*Proposal, error) {
+	if !validID.MatchString(id) {
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
+	}
+	path := filepath.Join(s.dir, id, contentsFile)
+	contents, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
+	} else if err != nil {
+		return nil, err
+	}
+	p := &Proposal{}
+	if err := json.Unmarshal(contents, p); err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	path = filepath.Join(s.dir, id, decisionsFile)
+	record, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(record)); decoder.More(); {
+		var d Decision
+		if err := decoder.Decode(&d); err != nil {
+			return nil, fmt.Errorf("read %s, decision %d: %w", path, len(p.Decisions)+1, err)
+		}
+		p.add(d)
+	}
+	return p, nil
+}
+
+// List returns every proposal, newest first.
+func (s *Store) List() ([]*Proposal, error) {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	all := []*Proposal{}
+	for _, entry := range entries {
+		p, err := s.Get(entry.Name())
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	slices.SortFunc(all, func(a, b *Proposal) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
+	return all, nil
+}
+
+// writeDecisions replaces the file in one step, so that neither a reader nor a crash meets half a line.
+func (s *Store) writeDecisions(id string, decisions []Decision) error {
+	var lines bytes.Buffer
+	for _, d := range decisions {
+		if err := json.NewEncoder(&lines).Encode(d); err != nil {
+			return err
+		}
+	}
+	return renameio.WriteFile(filepath.Join(s.dir, id, decisionsFile), lines.Bytes(), lake.FileMode)
+}
+
+func (s *Store) locked(do func() (*Proposal, error)) (*Proposal, error) {
+	if err := os.MkdirAll(s.dir, lake.DirMode); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(s.dir, ".lock"), flock.SetPermissions(lake.FileMode))
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	return do()
+}

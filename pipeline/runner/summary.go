@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+// Summary is what a run did. It is the JSON that the pipeline's commands print.
+type Summary struct {
+	RunID string `json:"run_id"`
+	// Status is "ok" or "failed".
+	Status     string    `json:"status"`
+	AsOf       time.Time `json:"as_of"`
+	StartedAt  time.Time `json:"started_at"`
+	DurationMS int64     `json:"duration_ms"`
+	DryRun     bool      `json:"dry_run"`
+
+	Ingested *Ingested `json:"ingested,omitempty"`
+	Analyzed *Analyzed `json:"analyzed,omitempty"`
+	// Proposals are those that the run made, verified or delivered, as they stand now.
+	Proposals []*proposal.Proposal `json:"proposals"`
+	Skipped   []Skip               `json:"skipped"`
+	Tokens    Tokens               `json:"tokens"`
+	Events    []Event              `json:"events"`
+	// ReportPath is the HTML report, where the run wrote one.
+	ReportPath string   `json:"report_path,omitempty"`
+	Errors     []string `json:"errors"`
+}
+
+// Skip is a flagged skill that got no proposal.
+type Skip struct {
+	SkillName string `json:"skill_name"`
+	ContextID string `json:"context_id"`
+	Reason    string `json:"reason"`
+}
+
+// Tokens is what the run spent on the model.
+type Tokens struct {
+	Prompt     int `json:"prompt"`
+	Completion int `json:"completion"`
+	Total      int `json:"total"`
+	// CachedReplies counts the replies that cost nothing.
+	CachedReplies int `json:"cached_replies"`
+}
+
+// Event is news about a proposal other than its making, such as a merge, a revert or a delivery held back.
+type Event struct {
+	// Kind is the proposal's new status, or "revert_proposed", "held_back" or "stale_overlay".
+	Kind       string `json:"kind"`
+	ProposalID string `json:"proposal_id"`
+	SkillName  string `json:"skill_name"`
+	ContextID  string `json:"context_id"`
+	// Message is one sentence that stands alone.
+	Message string `json:"message"`
+	URL     string `json:"url,omitempty"`
+}
+
+// Track lists p among the run's proposals, in place of an earlier state of it.
+func (s *Summary) Track(p *proposal.Proposal) {
+	for i, known := range s.Proposals {
+		if known.ID == p.ID {
+			s.Proposals[i] = p
+			return
+		}
+	}
+	s.Proposals = append(s.Proposals, p)
+}
+
+// Failed tells whether any step so far has failed.
+func (s *Summary) Failed() bool {
+	return len(s.Errors) > 0
+}
+
+// begin makes the lists empty, not null, for those who read the JSON.
+func (s *Summary) begin(id string, asOf time.Time, dryRun bool) {
+	*s = Summary{
+		RunID: id, Status: "ok", AsOf: asOf, StartedAt: time.Now().UTC(), DryRun: dryRun,
+		Proposals: []*proposal.Proposal{}, Skipped: []Skip{}, Events: []Event{}, Errors: []string{},
+	}
+}
+
+func (s *Summary) fail(err error) {
+	s.Status = "failed"
+	s.Errors = append(s.Errors, err.Error())
+}
