@@ -30,6 +30,11 @@ var successors = map[Status][]Status{
 	Merged:   {Reverted},
 }
 
+// Statuses lists every status, in the order of a proposal's life.
+func Statuses() []Status {
+	return []Status{Draft, Refused, Declined, Superseded, Applied, Proposed, Promoted, Merged, Reverted}
+}
+
 // CanBecome tells whether a proposal may go from s to next.
 func (s Status) CanBecome(next Status) bool {
 	return slices.Contains(successors[s], next)
@@ -44,7 +49,29 @@ type Decision struct {
 	Reason       string        `json:"reason,omitempty"`
 	Branch       string        `json:"branch,omitempty"`
 	PRURL        string        `json:"pr_url,omitempty"`
+	PRNumber     int           `json:"pr_number,omitempty"`
+	Patch        string        `json:"patch,omitempty"`
+	Overlay      *Overlay      `json:"overlay,omitempty"`
+	Revert       *Revert       `json:"revert,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`
+}
+
+// Overlay is the file that an applied edit was written to.
+type Overlay struct {
+	// File has slashes, and is relative to the overlay directory.
+	File string `json:"file"`
+	// GlobalSum identifies the text of the global skill that the overlay grew from.
+	GlobalSum string `json:"global_sum"`
+}
+
+// Revert is the offer to undo a merged edit: a pull request, a branch or a patch file.
+type Revert struct {
+	Branch   string `json:"branch,omitempty"`
+	PRURL    string `json:"pr_url,omitempty"`
+	PRNumber int    `json:"pr_number,omitempty"`
+	Patch    string `json:"patch,omitempty"`
+	// Open is false once the offer was taken or turned down.
+	Open bool `json:"open"`
 }
 
 // Verification is what the verify stage checked. A draft without one is never delivered.
@@ -76,17 +103,30 @@ type State struct {
 	// LiveAt is when the edit first reached agents: when it was applied, else merged.
 	LiveAt *time.Time `json:"live_at"`
 	// EndedAt is when a live edit was reverted or superseded.
-	EndedAt      *time.Time    `json:"ended_at"`
-	Branch       string        `json:"branch"`
-	PRURL        string        `json:"pr_url"`
+	EndedAt  *time.Time `json:"ended_at"`
+	Branch   string     `json:"branch"`
+	PRURL    string     `json:"pr_url"`
+	PRNumber int        `json:"pr_number"`
+	// Patch is the patch file, with slashes, relative to the data directory. It stands in for a branch outside a repository.
+	Patch        string        `json:"patch"`
+	Overlay      *Overlay      `json:"overlay"`
+	Revert       *Revert       `json:"revert"`
 	Verification *Verification `json:"verification"`
 	Decisions    []Decision    `json:"decisions"`
 }
 
+// Was tells whether any decision gave the proposal that status.
+func (s *State) Was(status Status) bool {
+	return slices.ContainsFunc(s.Decisions, func(d Decision) bool { return d.Status == status })
+}
+
 func (s *State) add(d Decision) {
 	s.Decisions = append(s.Decisions, d)
-	s.Branch = cmp.Or(d.Branch, s.Branch)
-	s.PRURL = cmp.Or(d.PRURL, s.PRURL)
+	if d.Branch != "" || d.PRURL != "" || d.Patch != "" {
+		s.Branch, s.PRURL, s.PRNumber, s.Patch = d.Branch, d.PRURL, d.PRNumber, d.Patch
+	}
+	s.Overlay = cmp.Or(d.Overlay, s.Overlay)
+	s.Revert = cmp.Or(d.Revert, s.Revert)
 	s.Verification = cmp.Or(d.Verification, s.Verification)
 	if d.Status == "" {
 		return

@@ -11,19 +11,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 	"github.com/zeebo/xxh3"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
-)
-
-var (
-	// ErrNotFound means that no proposal has the id.
-	ErrNotFound = errors.New("no such proposal")
-	// ErrTransition means that the proposal's status does not allow the decision.
-	ErrTransition = errors.New("not possible in its status")
 )
 
 const (
@@ -37,6 +31,20 @@ var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 // Writers take a short lock of the store's own, and readers none.
 type Store struct {
 	dir string
+}
+
+// contents is the form of contentsFile. JSON strings hold only UTF-8, so a skill in another encoding is kept as bytes too.
+type contents struct {
+	Proposal
+	OriginalBytes []byte `json:"original_bytes,omitempty"`
+	ProposedBytes []byte `json:"proposed_bytes,omitempty"`
+}
+
+func unlessUTF8(s string) []byte {
+	if utf8.ValidString(s) {
+		return nil
+	}
+	return []byte(s)
 }
 
 // NewStore returns the store of a data directory.
@@ -66,12 +74,12 @@ func (s *Store) Create(p Proposal) (*Proposal, error) {
 		if err := s.writeDecisions(p.ID, p.Decisions); err != nil {
 			return nil, err
 		}
-		p.State = State{Status: Draft}
-		contents, err := json.MarshalIndent(p, "", "  ")
+		p.State = State{Status: Draft, Decisions: []Decision{}}
+		text, err := json.MarshalIndent(contents{p, unlessUTF8(p.OriginalContent), unlessUTF8(p.ProposedContent)}, "", "  ")
 		if err != nil {
 			return nil, err
 		}
-		if err := renameio.WriteFile(filepath.Join(s.dir, p.ID, contentsFile), contents, lake.FileMode); err != nil {
+		if err := renameio.WriteFile(filepath.Join(s.dir, p.ID, contentsFile), text, lake.FileMode); err != nil {
 			return nil, err
 		}
 		return s.Get(p.ID)
@@ -99,16 +107,19 @@ func (s *Store) Get(id string) (*Proposal, error) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
 	}
 	path := filepath.Join(s.dir, id, contentsFile)
-	contents, err := os.ReadFile(path)
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
 	} else if err != nil {
 		return nil, err
 	}
-	p := &Proposal{}
-	if err := json.Unmarshal(contents, p); err != nil {
+	var saved contents
+	if err := json.Unmarshal(text, &saved); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
+	p := &saved.Proposal
+	p.OriginalContent = cmp.Or(string(saved.OriginalBytes), p.OriginalContent)
+	p.ProposedContent = cmp.Or(string(saved.ProposedBytes), p.ProposedContent)
 	path = filepath.Join(s.dir, id, decisionsFile)
 	record, err := os.ReadFile(path)
 	if err != nil {
@@ -132,6 +143,9 @@ func (s *Store) List() ([]*Proposal, error) {
 	}
 	all := []*Proposal{}
 	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
 		p, err := s.Get(entry.Name())
 		if errors.Is(err, ErrNotFound) {
 			continue
