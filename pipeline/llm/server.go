@@ -1,0 +1,133 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/redact"
+)
+
+const maxResponseSize = 4 << 20
+
+var errTooLarge = errors.New("the response is larger than 4 MiB")
+
+// server is a model behind the chat completions API.
+type server struct {
+	settings config.LLM
+	apiKey   string
+	http     *retryablehttp.Client
+
+	mu      sync.Mutex
+	dialect dialect
+}
+
+func newServer(settings config.LLM, apiKey string) *server {
+	redact.AddSecret(apiKey) // Servers quote a key that they refuse.
+	client := retryablehttp.NewClient()
+	client.Logger = nil
+	client.HTTPClient.Timeout = settings.RequestTimeout
+	client.RetryMax, client.RetryWaitMin, client.RetryWaitMax = settings.MaxRetries, 250*time.Millisecond, 30*time.Second
+	client.CheckRetry, client.Backoff, client.ErrorHandler = shouldRetry, backoff, retryablehttp.PassthroughErrorHandler
+	return &server{settings: settings, apiKey: strings.TrimSpace(apiKey), http: client}
+}
+
+// complete starts from the request that most servers take, and gives way where this one refuses a parameter.
+func (s *server) complete(ctx context.Context, request Request, maxTokens int) (Reply, Usage, error) {
+	s.mu.Lock()
+	d := s.dialect
+	s.mu.Unlock()
+	for {
+		payload, err := s.encode(request, maxTokens, d)
+		if err != nil {
+			return Reply{}, Usage{}, err
+		}
+		status, body, err := s.post(ctx, payload)
+		if err != nil {
+			return Reply{}, Usage{}, err
+		}
+		reply, used, err := decode(body)
+		if status == http.StatusOK && err == nil {
+			s.mu.Lock()
+			s.dialect = d
+			s.mu.Unlock()
+			return reply, used, checkPromptRead(request, used)
+		}
+		switch f := parseFault(status, body); {
+		case f.refusesMaxTokens() && !d.maxCompletionTokens:
+			d.maxCompletionTokens = true
+		case f.mayRefuseSchema() && request.Schema != nil && !d.noSchema:
+			d.noSchema = true
+		default:
+			return Reply{}, used, f.err(s.settings)
+		}
+	}
+}
+
+func (s *server) post(ctx context.Context, payload []byte) (status int, body []byte, err error) {
+	base, err := url.Parse(s.settings.BaseURL)
+	if err != nil {
+		return 0, nil, err
+	}
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions") + "/chat/completions"
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, base.String(), payload)
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "skillmend")
+	if s.apiKey != "" {
+		request.Header.Set("Authorization", "Bearer "+s.apiKey)
+	}
+	response, err := s.http.Do(request)
+	if response != nil {
+		defer response.Body.Close()
+	}
+	if err == nil {
+		body, err = buffer(response)
+	}
+	if err == nil {
+		return response.StatusCode, body, nil
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+		return 0, nil, fmt.Errorf("%w: %w; check llm.base_url and that the server runs", ErrUnavailable, op)
+	}
+	if os.IsTimeout(err) {
+		return 0, nil, fmt.Errorf("no reply from the model within llm.request_timeout of %s", s.settings.RequestTimeout)
+	}
+	return 0, nil, errors.New("ask the model: " + redact.Text(err.Error()))
+}
+
+// buffer reads a response's body and leaves it there to be read again.
+func buffer(response *http.Response) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseSize+1))
+	response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	if len(body) > maxResponseSize {
+		return nil, errTooLarge
+	}
+	return body, err
+}
+
+// checkPromptRead catches a server that cut the prompt in silence, as Ollama does. Such a server reports
+// far fewer tokens than any tokenizer would make, or just the size of its context. No context is under 2,000.
+func checkPromptRead(request Request, used Usage) error {
+	sent, read := estimate(request.size()), used.Prompt
+	fullContext := read&(read-1) == 0 || read&(read+1) == 0
+	if read >= 2000 && (read < sent*3/5 || fullContext && read < sent) {
+		return fmt.Errorf("%w: the server read %d of about %d tokens; raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH)", ErrTooLong, read, sent)
+	}
+	return nil
+}
