@@ -1,5 +1,109 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
 
-func (a *app) skillCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/skills"
+)
+
+func (a *app) skillCommands() []*cobra.Command {
+	cmd := &cobra.Command{Use: "skills", Short: "List, check, route and evaluate skills"}
+	cmd.AddCommand(a.skillsListCommand())
+	return []*cobra.Command{cmd}
+}
+
+// loadSkills reads the global skills. The default folder may be missing, since analysis needs no skill files.
+func (a *app) loadSkills(cfg *config.Config) (*skills.Registry, error) {
+	roots := cfg.Skills
+	if len(a.flags.skills) == 0 && slices.Equal(roots, config.Default(cfg.Dir).Skills) {
+		if _, err := os.Stat(roots[0]); errors.Is(err, fs.ErrNotExist) {
+			roots = nil
+		}
+	}
+	registry, err := skills.Load(roots)
+	if err != nil {
+		return nil, fmt.Errorf("skills: %w", err)
+	}
+	return registry, nil
+}
+
+// loadSkillView reads the configuration, and the skills as the context of --context sees them.
+func (a *app) loadSkillView() (*config.Config, *skills.Registry, error) {
+	cfg, err := a.loadConfig()
+	if err != nil {
+		return nil, nil, err
+	}
+	registry, err := a.loadSkills(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	registry, err = registry.ForContext(cfg.Publish.OverlayDir, a.flags.context)
+	return cfg, registry, err
+}
+
+// skillPathFromHere returns an absolute path as seen from the working directory.
+func skillPathFromHere(path string) string {
+	cwd, _ := os.Getwd()
+	if rel, err := filepath.Rel(cwd, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+type listedSkill struct {
+	Name        string        `json:"name"`
+	Path        string        `json:"path"`
+	Format      skills.Format `json:"format"`
+	Tools       []string      `json:"tools"`
+	Description string        `json:"description"`
+	Version     string        `json:"version"`
+	Triggers    []string      `json:"triggers"`
+	Overlay     bool          `json:"overlay"`
+}
+
+func (a *app) skillsListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the skills; with --context, as that context's overlay changes them",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			cfg, registry, err := a.loadSkillView()
+			if err != nil {
+				return err
+			}
+			for _, problem := range registry.Skipped() {
+				a.log.Warnf("%s: %s", skillPathFromHere(problem.Path), problem.Message)
+			}
+			listed := []listedSkill{}
+			for _, s := range registry.All() {
+				listed = append(listed, listedSkill{
+					s.Name, skillPathFromHere(s.Path), s.Format, s.Tools, s.Description, s.Version, append([]string{}, s.Triggers...), s.Overlay,
+				})
+			}
+			if a.flags.json {
+				return printJSON(a.stdout, listed)
+			}
+			if len(listed) == 0 {
+				a.log.Infof("No skills in %s. Name their folder with --skills.", strings.Join(cfg.Skills, ", "))
+				return nil
+			}
+			table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "NAME\tFORMAT\tTOOLS\tPATH")
+			for _, s := range listed {
+				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", inert.Cut(inert.Line(s.Name), 64), s.Format, len(s.Tools), inert.Line(s.Path))
+			}
+			return table.Flush()
+		},
+	}
+}
