@@ -59,16 +59,22 @@ func (a *app) stageCommand(name, short string, options *runOptions, steps func()
 			if err != nil {
 				return err
 			}
-			summary, err := a.execute(cmd.Context(), cfg, options.dryRun, steps())
-			if summary == nil {
-				return err
-			}
-			if err := errors.Join(err, a.printSummary(summary)); err != nil {
+			summary, err := a.executeAndPrint(cmd.Context(), cfg, options.dryRun, steps())
+			if err != nil {
 				return err
 			}
 			return options.check(summary.Analyzed)
 		},
 	}
+}
+
+// executeAndPrint prints the summary of a failed run too: what was finished is still news.
+func (a *app) executeAndPrint(ctx context.Context, cfg *config.Config, dryRun bool, steps []runner.Step) (*runner.Summary, error) {
+	summary, err := a.execute(ctx, cfg, dryRun, steps)
+	if summary == nil {
+		return nil, err
+	}
+	return summary, errors.Join(err, a.printSummary(summary))
 }
 
 // execute runs steps under the data directory's write lock. The summary is nil when no step could start.

@@ -1,6 +1,13 @@
 package cli
 
-import "github.com/skillmend/skillmend/pipeline/runner"
+import (
+	"fmt"
+	"io"
+
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+)
 
 func (a *app) printSummary(s *runner.Summary) error {
 	if a.flags.json {
@@ -12,5 +19,57 @@ func (a *app) printSummary(s *runner.Summary) error {
 	if s.Analyzed != nil {
 		printAnalyzed(a.stdout, s.Analyzed)
 	}
+	var made, skipped, news, spent []string
+	for _, p := range s.Proposals {
+		made = append(made, fmt.Sprintf("%s %s: %s", p.ID, skillInScope(p.SkillName, p.ContextID), whereItStands(p, s.DryRun)))
+	}
+	for _, skip := range s.Skipped {
+		skipped = append(skipped, skillInScope(skip.SkillName, skip.ContextID)+": "+skip.Reason)
+	}
+	for _, event := range s.Events {
+		news = append(news, event.Message+" "+event.URL)
+	}
+	if t := s.Tokens; t.Total > 0 || t.CachedReplies > 0 {
+		spent = append(spent, fmt.Sprintf("%d tokens used (%d prompt, %d completion); %d replies from the cache", t.Total, t.Prompt, t.Completion, t.CachedReplies))
+	}
+	printSection(a.stdout, "Proposals", made)
+	printSection(a.stdout, "Flagged, but no proposal", skipped)
+	printSection(a.stdout, "News", news)
+	printSection(a.stdout, "Model", spent)
+	if s.ReportPath != "" {
+		fmt.Fprintf(a.stdout, "\nReport: %s\n", s.ReportPath)
+	}
 	return nil
+}
+
+func printSection(out io.Writer, title string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(out, "\n%s:\n", title)
+	}
+	for _, line := range lines {
+		fmt.Fprintf(out, "  %s\n", inert.Line(line))
+	}
+}
+
+func skillInScope(skill, context string) string {
+	if context == "" {
+		return skill
+	}
+	return skill + " in " + context
+}
+
+func whereItStands(p *proposal.Proposal, dryRun bool) string {
+	switch {
+	case p.Status == proposal.Refused:
+		return "refused: " + p.Reason
+	case p.Status == proposal.Draft && dryRun:
+		return "draft; a dry run delivers nothing"
+	case p.PRURL != "":
+		return fmt.Sprintf("%s, %s", p.Status, p.PRURL)
+	case p.Branch != "":
+		return fmt.Sprintf("%s on branch %s", p.Status, p.Branch)
+	case p.Reason != "":
+		return fmt.Sprintf("%s: %s", p.Status, p.Reason)
+	}
+	return string(p.Status)
 }
