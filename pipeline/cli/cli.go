@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/redact"
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
@@ -64,7 +65,7 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	for line := range strings.SplitSeq(strings.TrimSpace(inert.Text(err.Error())), "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(inert.Text(redact.Text(err.Error()))), "\n") {
 		fmt.Fprintln(a.stderr, "skillmend:", line)
 	}
 	if !started {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
 // commonFlags override the configuration file on every command.
@@ -92,5 +93,7 @@ func (a *app) loadConfig() (*config.Config, error) {
 	if f.set.Changed("days") {
 		cfg.Analyze.Days = f.days
 	}
+	redact.AddSecret(os.Getenv(cfg.LLM.APIKeyEnv))
+	redact.AddSecret(os.Getenv(cfg.Publish.TokenEnv))
 	return cfg, cfg.Validate()
 }

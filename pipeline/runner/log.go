@@ -9,6 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
 // Log tells a person what is going on: with bars on a terminal, with plain lines elsewhere. It is safe for concurrent use.
@@ -24,14 +25,14 @@ func NewLog(out io.Writer, terminal bool) *Log {
 	return &Log{out: out, terminal: terminal}
 }
 
-// Infof writes one line. Its arguments may be untrusted.
+// Infof writes one line. Its arguments may be untrusted, and are redacted.
 func (l *Log) Infof(format string, args ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.bar != nil {
 		_ = l.bar.Clear()
 	}
-	fmt.Fprintln(l.out, inert.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(l.out, inert.Line(redact.Text(fmt.Sprintf(format, args...))))
 }
 
 // Warnf writes one line about something that the user should look at, though the run goes on.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
 // Summary is what a run did. It is the JSON that the pipeline's commands print.
@@ -82,5 +83,5 @@ func (s *Summary) begin(id string, asOf time.Time, dryRun bool) {
 
 func (s *Summary) fail(err error) {
 	s.Status = "failed"
-	s.Errors = append(s.Errors, err.Error())
+	s.Errors = append(s.Errors, redact.Text(err.Error()))
 }
