@@ -1,10 +1,13 @@
 # One set of flags for every target, so that they share the build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test lint integration
+.PHONY: build demo test lint integration
 
 build:
 	go build -o bin/skillmend .
+
+demo: build
+	bin/skillmend demo
 
 test:
 	go test ./...

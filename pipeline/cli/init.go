@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/internal/setup"
+	"github.com/skillmend/skillmend/skills/library"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var force, template bool
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Look around this directory and write " + config.FileName,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			name := cmp.Or(a.flags.config, config.FileName)
+			if _, err := os.Lstat(name); err == nil && !force {
+				return usageErrorf("%s exists; --force replaces it", name)
+			}
+			dir, err := filepath.Abs(filepath.Dir(name))
+			if err != nil {
+				return err
+			}
+			if template {
+				if err := copyTemplate(dir); err != nil {
+					return err
+				}
+			}
+			project := setup.Survey(cmd.Context(), dir)
+			a.addOutsideInputs(&project, dir)
+			var text bytes.Buffer
+			if err := project.Render(&text); err != nil {
+				return err
+			}
+			if err := renameio.WriteFile(name, text.Bytes(), 0o644); err != nil {
+				return err
+			}
+			if a.flags.json {
+				return printJSON(a.stdout, project)
+			}
+			a.printProject(name, project)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "replace an existing configuration file")
+	cmd.Flags().BoolVar(&template, "template", false, "also copy the bundled QA agents and skills to agents/ and skills/")
+	return cmd
+}
+
+// copyTemplate copies all of the bundled library or, where a file is in its way, none.
+func copyTemplate(dir string) error {
+	err := fs.WalkDir(library.Template, ".", func(name string, entry fs.DirEntry, err error) error {
+		if _, absent := os.Lstat(filepath.Join(dir, name)); err == nil && !entry.IsDir() && !errors.Is(absent, fs.ErrNotExist) {
+			return usageErrorf("%s exists, and --template replaces nothing", name)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(dir, library.Template)
+}
+
+// addOutsideInputs adds what a survey of dir cannot see: Claude Code's transcripts, and paths given as flags.
+func (a *app) addOutsideInputs(p *setup.Project, dir string) {
+	home, _ := os.UserHomeDir()
+	set := func(setting *[]string, paths ...string) {
+		if len(paths) > 0 {
+			*setting = nil
+		}
+		for _, path := range paths {
+			*setting = append(*setting, portablePath(path, dir, home))
+		}
+	}
+	if folder, found := setup.Transcripts(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), dir); found {
+		set(&p.Transcripts, folder)
+	}
+	set(&p.Spans, a.flags.spans...)
+	set(&p.Archives, a.flags.archives...)
+	set(&p.Transcripts, a.flags.transcripts...)
+	set(&p.Skills, a.flags.skills...)
+	set(&p.Agents, a.flags.agents...)
+}
+
+// portablePath spells path so that it still holds when the project or the home directory moves.
+func portablePath(path, dir, home string) string {
+	abs, _ := filepath.Abs(path)
+	if rel, err := filepath.Rel(dir, abs); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	if rel, err := filepath.Rel(home, abs); err == nil && filepath.IsLocal(rel) {
+		return "~/" + rel
+	}
+	return abs
+}
+
+func (a *app) printProject(name string, p setup.Project) {
+	fmt.Fprintf(a.stdout, "Wrote %s.\n", name)
+	found := func(label string, paths []string) {
+		fmt.Fprintf(a.stdout, "  %-12s %s\n", label, inert.Line(cmp.Or(strings.Join(paths, ", "), "none found")))
+	}
+	found("spans", p.Spans)
+	found("archives", p.Archives)
+	found("transcripts", p.Transcripts)
+	found("skills", p.Skills)
+	found("agents", p.Agents)
+	if p.Repo != "" {
+		fmt.Fprintf(a.stdout, "For pull requests on %s, turn on publish.repo in it.\n", p.Repo)
+	}
+	if len(slices.Concat(p.Spans, p.Archives, p.Transcripts)) == 0 && os.Getenv("TRACE_SPAN_LOG_PATH") == "" {
+		fmt.Fprintln(a.stdout, "Next: name your telemetry under spans, archives or transcripts, then: skillmend run")
+		return
+	}
+	fmt.Fprintln(a.stdout, "Next: skillmend run")
+}

@@ -1,0 +1,118 @@
+// Package setup looks around a project and writes its first configuration.
+package setup
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillmend/skillmend/skills"
+)
+
+// Project is what a survey found. Paths have slashes, and those inside the project are relative to it.
+type Project struct {
+	Spans       []string `json:"spans"`
+	Archives    []string `json:"archives"`
+	Transcripts []string `json:"transcripts"`
+	Skills      []string `json:"skills"`
+	Agents      []string `json:"agents"`
+	// Repo is the origin's owner/name, and Host is where it is.
+	Repo string `json:"repo"`
+	Host string `json:"host"`
+}
+
+// maxDepth keeps the survey quick in a large tree.
+const maxDepth = 5
+
+var (
+	spanLog = regexp.MustCompile(`^(spans|traces|otlp|otel|.+\.otlp)\.jsonl?$`)
+	// foreign folders hold other people's code, or skills that are not the project's to edit.
+	foreign = []string{"node_modules", "vendor", "venv", "site-packages", "third_party", "testdata", "_deprecated", "skillmend-data"}
+	clients = []string{".claude", ".agents", ".github"}
+)
+
+// Survey looks for telemetry, skills and agents under dir. Folders that cannot be read are passed over.
+func Survey(ctx context.Context, dir string) Project {
+	var p Project
+	seen := map[string]bool{}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return nil
+		}
+		base, full := entry.Name(), filepath.Join(dir, name)
+		switch {
+		case spanLog.MatchString(base):
+			p.Spans = append(p.Spans, name)
+		case base == "archive_index.json":
+			p.Archives = append(p.Archives, name)
+		case (base == "skills" || name == ".claude/commands") && holdsSkills(full):
+			// Clients' folders are often links to one another.
+			if target, _ := filepath.EvalSymlinks(full); !seen[target] {
+				seen[target] = true
+				p.Skills = append(p.Skills, name)
+			}
+			return skip(entry)
+		case base == "agents" && holdsAgents(os.DirFS(full)):
+			p.Agents = append(p.Agents, name)
+		}
+		hidden := strings.HasPrefix(base, ".") && !slices.Contains(clients, base)
+		if hidden || slices.Contains(foreign, base) || name == ".claude/worktrees" || name == ".claude/plugins" || strings.Count(name, "/") >= maxDepth {
+			return skip(entry)
+		}
+		return nil
+	})
+	p.Host, p.Repo = origin(ctx, dir)
+	return p
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+func holdsSkills(dir string) bool {
+	registry, err := skills.Load([]string{dir})
+	return err == nil && len(registry.All()) > 0
+}
+
+func holdsAgents(dir fs.FS) bool {
+	files, _ := fs.Glob(dir, "*.y*ml")
+	return slices.ContainsFunc(files, func(name string) bool {
+		text, _ := fs.ReadFile(dir, name)
+		return strings.Contains(string(text), "available_skills")
+	})
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
+
+// Transcripts returns the folder under claudeDir in which Claude Code keeps the transcripts of the project in dir, if there is one.
+func Transcripts(claudeDir, dir string) (string, bool) {
+	resolved, _ := filepath.EvalSymlinks(dir)
+	for _, spelling := range []string{dir, resolved} {
+		folder := filepath.Join(claudeDir, "projects", notAlphanumeric.ReplaceAllString(spelling, "-"))
+		if _, err := os.Stat(folder); err == nil && spelling != "" {
+			return folder, true
+		}
+	}
+	return "", false
+}
+
+// remoteURL leaves out any credentials, and the port of an ssh address, which is not the API's.
+var remoteURL = regexp.MustCompile(`^(?:https?://(?:[^/]*@)?([\w.:-]+)/|(?:ssh://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/]))([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
+
+func origin(ctx context.Context, dir string) (host, repo string) {
+	out, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "get-url", "origin").Output()
+	m := remoteURL.FindStringSubmatch(strings.TrimSpace(string(out)))
+	if m == nil || strings.HasPrefix(m[0], ".") {
+		return "", ""
+	}
+	return m[1] + m[2], path.Join(m[3], m[4])
+}
