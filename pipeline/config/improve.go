@@ -1,19 +1,28 @@
 package config
 
+import "github.com/bmatcuk/doublestar/v4"
+
 // Improve sets which flagged skills get a proposal.
 type Improve struct {
-	// MaxProposals holds for one run and one scope.
-	MaxProposals int     `yaml:"max_proposals"`
-	Exclude      Strings `yaml:"exclude"`
+	// MaxProposals holds for one run and one scope. Refused edits do not count.
+	MaxProposals int `yaml:"max_proposals"`
+	// Exclude lists the skills that are never edited, by name or by a pattern such as deploy-*.
+	Exclude Strings `yaml:"exclude"`
 	// CooldownDays is how long a skill rests after a declined or reverted proposal.
 	CooldownDays int `yaml:"cooldown_days"`
+	// RestDays is how long a skill rests after a refused edit.
+	RestDays int `yaml:"rest_days"`
 }
 
 func defaultImprove() Improve {
-	return Improve{MaxProposals: 3, CooldownDays: 14}
+	return Improve{MaxProposals: 3, CooldownDays: 14, RestDays: 3}
 }
 
 func (i Improve) validate(f *faults) {
 	f.require(i.MaxProposals >= 0, "improve.max_proposals", "must not be negative")
-	f.require(i.CooldownDays >= 0, "improve.cooldown_days", "must not be negative")
+	f.require(i.CooldownDays >= 0 && i.CooldownDays <= 36500, "improve.cooldown_days", "must be from 0 to 36500")
+	f.require(i.RestDays >= 0 && i.RestDays <= 36500, "improve.rest_days", "must be from 0 to 36500")
+	for _, pattern := range i.Exclude {
+		f.require(doublestar.ValidatePattern(pattern), "improve.exclude", "has a malformed pattern: "+pattern)
+	}
 }

@@ -1,0 +1,8 @@
+package library
+
+import "embed"
+
+// Prompts holds the folder prompts: the skills with which skillmend itself asks a model for edits.
+//
+//go:embed prompts
+var Prompts embed.FS

@@ -1,0 +1,124 @@
+package improve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+// history is what became of the proposals for one skill in one scope.
+type history struct {
+	// own are the scope's, newest first.
+	own []*proposal.Proposal
+	// promotions are edits that contexts offered to the global skill. They can make it wait, and never reach its prompt.
+	promotions []*proposal.Proposal
+}
+
+type recordKey struct{ contextID, skillName string }
+
+type records map[recordKey]history
+
+func newRecords(newestFirst []*proposal.Proposal) records {
+	r := records{}
+	for _, p := range newestFirst {
+		key := recordKey{p.ContextID, p.SkillName}
+		r[key] = history{append(r[key].own, p), r[key].promotions}
+		if key.contextID != "" && (p.Status == proposal.Promoted || p.Was(proposal.Merged)) {
+			key.contextID = ""
+			r[key] = history{r[key].own, append(r[key].promotions, p)}
+		}
+	}
+	return r
+}
+
+func (r records) of(contextID, skillName string) history {
+	return r[recordKey{contextID, skillName}]
+}
+
+// wait says why the skill gets no new proposal yet, or nothing.
+func (h history) wait(cfg *config.Config, now time.Time) string {
+	for _, p := range slices.Concat(h.own, h.promotions) {
+		days, why := 0, ""
+		switch {
+		case p.Revert != nil && p.Revert.Open && p.Status == proposal.Merged:
+			return fmt.Sprintf("the revert of proposal %s is open: %s", p.ID, cmp.Or(p.Revert.PRURL, p.Revert.Branch, p.Revert.Patch))
+		case p.Status == proposal.Proposed || p.Status == proposal.Promoted:
+			return fmt.Sprintf("proposal %s is open: %s", p.ID, cmp.Or(p.PRURL, p.Branch, p.Patch))
+		case p.Status == proposal.Applied || p.Status == proposal.Merged:
+			days, why = cfg.Impact.Days, "proposal %s is %s and being measured until %s"
+		case p.Status == proposal.Declined || p.Status == proposal.Reverted:
+			days, why = cfg.Improve.CooldownDays, "proposal %s was %s: in cooldown until %s"
+		case p.Status == proposal.Refused:
+			days, why = cfg.Improve.RestDays, "proposal %s was %s: resting until %s"
+		default:
+			continue
+		}
+		since := p.ReviewedAt
+		if p.Status == proposal.Applied {
+			since = p.LiveAt // A closed promotion returns an edit to applied, and does not start its measurement anew.
+		}
+		if until := since.UTC().AddDate(0, 0, days); days > 0 && now.Before(until) {
+			return fmt.Sprintf(why, p.ID, p.Status, until.Format(time.DateOnly))
+		}
+	}
+	return ""
+}
+
+func (h history) with(statuses ...proposal.Status) []*proposal.Proposal {
+	return slices.DeleteFunc(slices.Clone(h.own), func(p *proposal.Proposal) bool { return !slices.Contains(statuses, p.Status) })
+}
+
+func (h history) turnedDown() []*proposal.Proposal {
+	return h.with(proposal.Refused, proposal.Declined, proposal.Reverted)
+}
+
+// repeats objects to an edit that a person, a measurement or an evaluation has turned down.
+// One that a guard refused may come again, since the guard's limit may have changed.
+func (h history) repeats(p *proposal.Proposal) error {
+	for _, earlier := range h.turnedDown() {
+		if (earlier.Status != proposal.Refused || earlier.Verification != nil) && sameEdit(earlier, p) {
+			return fmt.Errorf("the same edit was already %s, as proposal %s", earlier.Status, earlier.ID)
+		}
+	}
+	return nil
+}
+
+// sameEdit looks at the edits, since a proposal that was recovered from the forge may have no contents.
+func sameEdit(a, b *proposal.Proposal) bool {
+	return a.ProposedContent != "" && a.ProposedContent == b.ProposedContent || slices.Equal(gist(a), gist(b))
+}
+
+// gist is the lines that a proposal adds and removes, whatever their anchor, order, case and spacing.
+func gist(p *proposal.Proposal) []string {
+	lines := func(text string) (found []string) {
+		for line := range strings.Lines(strings.ToLower(text)) {
+			if words := strings.Fields(line); len(words) > 0 {
+				found = append(found, strings.Join(words, " "))
+			}
+		}
+		return found
+	}
+	var changed []string
+	for _, edit := range p.Edits {
+		before, after := lines(edit.Old), lines(edit.New)
+		count := len(changed)
+		for _, line := range slices.Concat(before, after) {
+			if was, is := slices.Contains(before, line), slices.Contains(after, line); was != is {
+				changed = append(changed, fmt.Sprint(is, line))
+			}
+		}
+		if len(changed) == count {
+			changed = append(changed, edit.New) // It only moves lines, or changes their case.
+		}
+	}
+	if len(changed) == 0 && p.MaxTurns != nil {
+		return []string{fmt.Sprint(*p.MaxTurns)}
+	}
+	slices.Sort(changed)
+	return changed
+}

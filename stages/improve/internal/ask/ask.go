@@ -1,0 +1,126 @@
+// Package ask gets an edit from a model: it writes the prompt, reads the reply, and gives a refused reply one retry.
+package ask
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/llm"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/skills/library"
+)
+
+// The names of the prompt skills. A user's skill of the same name takes the bundled one's place.
+const (
+	EditorPrompt = "skillmend-editor"
+	RetryPrompt  = "skillmend-retry"
+)
+
+// maxEcho bounds the refused reply that a retry shows to the model.
+const maxEcho = 4000
+
+// Model is the part of llm.Client that asking needs.
+type Model interface {
+	Chat(context.Context, llm.Request) (llm.Reply, error)
+}
+
+// Question is one skill in one scope.
+type Question struct {
+	Skill    *skills.Skill
+	Evidence finding.Evidence
+	// TurnedDown are the scope's refused, declined and reverted proposals for the skill, newest first.
+	TurnedDown []*proposal.Proposal
+	Limits     config.Guards
+	// Prompts is searched for the user's own prompt skills.
+	Prompts *skills.Registry
+	// Check says what is wrong with an answer that changes something, or nil.
+	Check func(Answer) error
+}
+
+// Answer is what a model proposes. Its prose is redacted; its edits are as they came.
+type Answer struct {
+	Diagnosis, Summary string
+	Edits              []proposal.Edit
+	MaxTurns           *int
+	// Objection says why the answer cannot be used. It is nil for one that passed, and for one that is Empty.
+	Objection error
+}
+
+// Empty tells that the answer changes nothing. Without an Objection, the model means that no edit would help.
+func (a Answer) Empty() bool {
+	return len(a.Edits) == 0 && a.MaxTurns == nil
+}
+
+// Ask returns the model's last answer. An error means that the model could not be asked.
+func (q Question) Ask(ctx context.Context, model Model) (Answer, error) {
+	answer, err := q.converse(ctx, model, fullBriefing)
+	if errors.Is(err, llm.ErrTooLong) {
+		return q.converse(ctx, model, shortBriefing)
+	}
+	return answer, err
+}
+
+func (q Question) converse(ctx context.Context, model Model, size briefingSize) (Answer, error) {
+	editor, editorErr := q.prompt(EditorPrompt)
+	retry, retryErr := q.prompt(RetryPrompt)
+	if err := errors.Join(editorErr, retryErr); err != nil {
+		return Answer{}, err
+	}
+	request := llm.Request{Schema: schema(q.Limits), Cache: true, Messages: []llm.Message{
+		{Role: llm.System, Content: editor},
+		{Role: llm.User, Content: q.briefing(size)},
+	}}
+	reply, err := model.Chat(ctx, request)
+	if err != nil {
+		return Answer{}, err
+	}
+	answer := q.judge(reply)
+	if answer.Objection == nil {
+		return answer, nil
+	}
+	if !strings.Contains(retry, "$ARGUMENTS") {
+		retry += "\n\n$ARGUMENTS"
+	}
+	request.Messages = append(request.Messages,
+		llm.Message{Role: llm.Assistant, Content: inert.Cut(redact.Text(reply.Text()), maxEcho)},
+		llm.Message{Role: llm.User, Content: strings.ReplaceAll(retry, "$ARGUMENTS", redact.Text(answer.Objection.Error()))})
+	if reply, err = model.Chat(ctx, request); err != nil {
+		return Answer{}, err
+	}
+	return q.judge(reply), nil
+}
+
+func (q Question) judge(reply llm.Reply) Answer {
+	answer, err := parse(reply)
+	if answer.MaxTurns != nil && *answer.MaxTurns == q.Skill.MaxTurns {
+		answer.MaxTurns = nil
+	}
+	if err == nil && !answer.Empty() {
+		err = q.Check(answer)
+	}
+	answer.Objection = err
+	return answer
+}
+
+func (q Question) prompt(name string) (string, error) {
+	if own, found := q.Prompts.Find(name); found {
+		return strings.TrimSpace(own.Instructions), nil
+	}
+	path := "prompts/" + name + ".md"
+	content, err := fs.ReadFile(library.Prompts, path)
+	if err != nil {
+		return "", err
+	}
+	bundled, err := skills.Parse(path, string(content))
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(bundled.Instructions), nil
+}

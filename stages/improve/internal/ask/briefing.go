@@ -1,0 +1,130 @@
+package ask
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/skills/guard"
+)
+
+// briefingSize bounds each list of a briefing. Clusters and failures together quote at most 15 reasons.
+type briefingSize struct {
+	clusters, toolNotes, failures, successes, phaseFaults, turnedDown int
+}
+
+var (
+	fullBriefing  = briefingSize{clusters: 5, toolNotes: 3, failures: 10, successes: 3, phaseFaults: 8, turnedDown: 5}
+	shortBriefing = briefingSize{clusters: 3, successes: 1, phaseFaults: 3, turnedDown: 1}
+)
+
+const (
+	maxReason = 300
+	maxReview = 1500
+)
+
+// briefing is the skill and its evidence. It names no time, so that the same evidence finds its cached reply.
+func (q Question) briefing(size briefingSize) string {
+	var b strings.Builder
+	skill, rate := q.Skill, q.Evidence.Rate
+	fmt.Fprintf(&b, "Skill: %s\n", inert.Line(skill.Name))
+	if skill.Description != "" {
+		fmt.Fprintf(&b, "Purpose: %s\n", inert.Cut(inert.Line(skill.Description), maxReason))
+	}
+	if len(skill.Tools) > 0 {
+		fmt.Fprintf(&b, "Tools: %s\n", strings.Join(skill.Tools, ", "))
+	}
+	if skill.MaxTurns > 0 {
+		fmt.Fprintf(&b, "max_turns: %d\n", skill.MaxTurns)
+	}
+	fmt.Fprintf(&b, "\n<instructions>\n%s\n</instructions>\n\n<evidence>\n", strings.Trim(skill.Instructions, "\n"))
+	fmt.Fprintf(&b, "%d of %d runs failed (%.0f%%).\n", rate.OwnFailures(), rate.OwnTotal(), 100*rate.OwnFailureRate)
+	if rate.EnvironmentCount > 0 {
+		fmt.Fprintf(&b, "%d more failures were the environment's fault, and are left out.\n", rate.EnvironmentCount)
+	}
+	if rate.InferredCount > 0 {
+		fmt.Fprintf(&b, "The outcomes of %d runs are inferred from transcripts, so some may be wrong.\n", rate.InferredCount)
+	}
+	list(&b, "Kinds of failure", clusterLines(q.Evidence.Clusters, size.toolNotes), size.clusters)
+	list(&b, "Faults by phase", phaseLines(q.Evidence.PhaseFaults), size.phaseFaults)
+	list(&b, "Failed runs", runLines(q.Evidence.Failures), size.failures)
+	list(&b, "Successful runs", runLines(q.Evidence.Successes), size.successes)
+	list(&b, "Earlier edits that were turned down", q.turnedDownLines(), size.turnedDown)
+	fmt.Fprintf(&b, "</evidence>\n\nMake at most %d edits, which add at most %d characters.", q.Limits.MaxEdits, guard.MaxGrowth(skill, q.Limits))
+	return b.String()
+}
+
+func list(b *strings.Builder, title string, lines []string, limit int) {
+	if lines = lines[:min(len(lines), limit)]; len(lines) > 0 {
+		fmt.Fprintf(b, "\n%s:\n- %s\n", title, strings.Join(lines, "\n- "))
+	}
+}
+
+// quote makes untrusted text a string on one line, in which no tag of the briefing can close.
+func quote(text string, limit int) string {
+	return strings.ReplaceAll(strconv.Quote(inert.Cut(inert.Line(redact.Text(text)), limit)), "</", `<\/`)
+}
+
+func clusterLines(clusters []finding.Cluster, toolNotes int) (lines []string) {
+	quoteSome := func(title string, texts []string) (line string) {
+		for _, text := range texts[:min(len(texts), toolNotes)] {
+			line += title + quote(text, maxReason)
+			title = ", "
+		}
+		return line
+	}
+	for _, c := range clusters {
+		lines = append(lines, fmt.Sprintf("%d times: %s", c.FailureCount, quote(c.Pattern, maxReason))+
+			quoteSome("\n  tools called: ", c.ToolCalls)+quoteSome("\n  tool errors: ", c.ToolErrors))
+	}
+	return lines
+}
+
+func phaseLines(faults []finding.PhaseFault) (lines []string) {
+	for _, f := range faults {
+		lines = append(lines, fmt.Sprintf("%d times, %s: %s", f.Count, strings.ReplaceAll(f.Kind, "_", " "), quote(f.Detail, maxReason)))
+	}
+	return lines
+}
+
+func runLines(runs []finding.Run) (lines []string) {
+	for _, run := range runs {
+		line := run.Outcome
+		if run.StepLabel != "" {
+			line += " at step " + quote(run.StepLabel, 80)
+		}
+		if run.Reason != "" {
+			line += ": " + quote(run.Reason, maxReason)
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// turnedDownLines puts the decisions of people and of measurement before refusals by code, which are many and teach less.
+func (q Question) turnedDownLines() []string {
+	var decided, refused []string
+	for _, p := range q.TurnedDown {
+		line := fmt.Sprintf("%s: %s", p.Status, quote(cmp.Or(p.ChangeSummary, "no summary"), maxReason))
+		for _, edit := range p.Edits[:min(len(p.Edits), q.Limits.MaxEdits)] {
+			line += fmt.Sprintf("\n  old %s, new %s", quote(edit.Old, 100), quote(edit.New, 2*maxReason))
+		}
+		if p.Reason != "" {
+			line += "\n  why: " + quote(p.Reason, maxReview)
+		}
+		if p.Status == proposal.Refused {
+			refused = append(refused, line)
+		} else {
+			decided = append(decided, line)
+		}
+	}
+	return append(decided, refused...)
+}

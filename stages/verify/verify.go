@@ -1,0 +1,131 @@
+// Package verify checks each draft by code and by outcomes. It marks the draft as fit to deliver, or refuses it.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/skills/guard"
+)
+
+// Evaluator runs a skill's cases on its old and its new text.
+type Evaluator interface {
+	// Evaluate returns one result for each case, and none for a skill without cases.
+	Evaluate(ctx context.Context, before, after *skills.Skill) ([]proposal.Evaluation, error)
+}
+
+// Stage is the verify stage. One value serves one run.
+type Stage struct {
+	Store *proposal.Store
+	// Replay may be nil.
+	Replay Evaluator
+	// Env is the environment of verify.command.
+	Env []string
+
+	// tried holds the drafts that this run has looked at, so that a broken evaluation runs once for each.
+	tried []string
+}
+
+// Run verifies the drafts that still lack a verification. One draft's failure stops no other.
+func (s *Stage) Run(ctx context.Context, run *runner.Run) error {
+	all, err := s.Store.List()
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, p := range slices.Backward(all) {
+		elsewhere := run.ContextID != "" && run.Config.Publish.OverlayDir != "" && p.ContextID != run.ContextID
+		if p.Status != proposal.Draft || p.Verification != nil || elsewhere || slices.Contains(s.tried, p.ID) {
+			continue
+		}
+		if ctx.Err() != nil {
+			return errors.Join(append(faults, context.Cause(ctx))...)
+		}
+		if _, err := s.Verify(ctx, run, p); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", p.SkillName, err))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// Verify settles one draft and returns it, verified or refused. After an error it stays unverified, and is not delivered.
+func (s *Stage) Verify(ctx context.Context, run *runner.Run, p *proposal.Proposal) (*proposal.Proposal, error) {
+	s.tried = append(s.tried, p.ID)
+	decision := proposal.Decision{By: "skillmend", At: run.AsOf}
+	verification, objection, err := s.examine(ctx, run, p)
+	if err != nil {
+		return nil, fmt.Errorf("draft %s stays unverified: %w", p.ID, err)
+	}
+	decision.Verification = verification
+	if objection != "" {
+		decision.Status, decision.Reason = proposal.Refused, redact.Text(objection)
+	}
+	if p, err = s.Store.Decide(p.ID, decision); err != nil {
+		return nil, err
+	}
+	run.Summary.Track(p)
+	return p, nil
+}
+
+// examine returns what was checked, which is nil where a guard objects, and the objection if there is one.
+func (s *Stage) examine(ctx context.Context, run *runner.Run, p *proposal.Proposal) (*proposal.Verification, string, error) {
+	// The global skill's path finds its cases and its other files. An overlay may have no such skill, or another format.
+	path := filepath.Join(run.Config.Dir, p.SkillPath)
+	if filepath.Ext(p.SkillPath) != filepath.Ext(p.SkillFileName) {
+		path = filepath.Join(run.Config.Publish.OverlayDir, p.ContextID, "skills", p.SkillFileName)
+	}
+	before, err := skills.Parse(path, p.OriginalContent)
+	if err != nil {
+		return nil, "", err
+	}
+	after, err := skills.Parse(path, p.ProposedContent)
+	if err != nil {
+		return nil, "the edited skill does not load: " + err.Error(), nil
+	}
+	if err := guard.Check(before, after, len(p.Edits), run.Config.Verify.Guards); err != nil {
+		return nil, err.Error(), nil
+	}
+	checked := &proposal.Verification{Guards: guard.Names(), Evaluations: []proposal.Evaluation{}}
+	if len(run.Config.Verify.Command) > 0 {
+		run.Log.Infof("evaluating the edit to %s", p.SkillName)
+		result, objection, err := evaluation{run.Config, s.Env, p, path}.compare(ctx)
+		checked.Evaluations = append(checked.Evaluations, result)
+		if objection != "" || err != nil {
+			return checked, objection, err
+		}
+	}
+	if s.Replay == nil {
+		return checked, "", nil
+	}
+	cases, err := s.Replay.Evaluate(ctx, before, after)
+	checked.Evaluations = append(checked.Evaluations, cases...)
+	return checked, worseReplay(cases), err
+}
+
+// worseReplay compares the passes of all cases together, since single cases of a model's runs go up and down by chance.
+// A case that always passed and now never does is no chance, and no gain elsewhere pays for it.
+func worseReplay(cases []proposal.Evaluation) string {
+	var before, after float64
+	var worse []string
+	for _, c := range cases {
+		if c.Trials > 0 && c.OldScore == float64(c.Trials) && c.NewScore == 0 {
+			return fmt.Sprintf("the edit does worse in replay: it breaks the case %s, which passed %d of %d trials", c.Name, c.Trials, c.Trials)
+		}
+		before, after = before+c.OldScore, after+c.NewScore
+		if c.NewScore < c.OldScore {
+			worse = append(worse, c.Name)
+		}
+	}
+	if after >= before {
+		return ""
+	}
+	return fmt.Sprintf("the edit does worse in replay: %g passes against %g before, losing in %s", after, before, strings.Join(worse, ", "))
+}
