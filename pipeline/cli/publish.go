@@ -1,17 +1,56 @@
 package cli
 
 import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
 	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/stages/publish"
 )
 
-func (a *app) publishCommands() []*cobra.Command { return nil }
+func (a *app) publishCommands() []*cobra.Command {
+	steps := func() []runner.Step { return slices.Concat(a.syncSteps(), a.settleSteps(), a.publishSteps()) }
+	return []*cobra.Command{a.stageCommand("publish", "Deliver verified drafts, and revert or promote live edits by their impact", &runOptions{}, steps)}
+}
 
-func (a *app) proposalCommands() []*cobra.Command { return nil }
+func (a *app) desk(cfg *config.Config) *publish.Desk {
+	return &publish.Desk{
+		Config:  cfg,
+		Token:   strings.TrimSpace(os.Getenv(cfg.Publish.TokenEnv)),
+		APIURL:  os.Getenv("GITHUB_API_URL"),
+		Log:     a.log,
+		Now:     a.now,
+		Skills:  func() (*skills.Registry, error) { return a.loadSkills(cfg) },
+		Impacts: func(context.Context) ([]finding.Impact, error) { return nil, nil },
+	}
+}
 
-func (a *app) syncSteps() []runner.Step { return nil }
+func (a *app) deskStep(name string, phase runner.Phase, do func(*publish.Desk, context.Context, *runner.Run) error) []runner.Step {
+	return []runner.Step{{Name: name, Phase: phase, Do: func(ctx context.Context, run *runner.Run) error {
+		return do(a.desk(run.Config), ctx, run)
+	}}}
+}
 
-func (a *app) settleSteps() []runner.Step { return nil }
+func (a *app) syncSteps() []runner.Step {
+	return a.deskStep("sync", runner.Prepare, (*publish.Desk).Sync)
+}
 
-func (a *app) publishSteps() []runner.Step { return nil }
+func (a *app) settleSteps() []runner.Step {
+	return a.deskStep("settle", runner.Mend, (*publish.Desk).Settle)
+}
+
+func (a *app) publishSteps() []runner.Step {
+	return a.deskStep("publish", runner.Mend, (*publish.Desk).Publish)
+}
+
+func (a *app) lastChange(run *runner.Run) func(ctx context.Context, path string) (time.Time, error) {
+	return a.desk(run.Config).LastChange(run)
+}

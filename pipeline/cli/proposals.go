@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/stages/publish"
+)
+
+func (a *app) proposalCommands() []*cobra.Command {
+	cmd := &cobra.Command{Use: "proposals", Short: "List, read and decide on proposed edits"}
+	cmd.AddCommand(
+		a.proposalsListCommand(),
+		a.proposalsShowCommand(),
+		a.decisionCommand("apply", "Deliver a draft: to its context's overlay, or by git", (*publish.Desk).Apply),
+		a.decisionCommand("decline", "Turn down a draft or a proposed edit, and close its pull request", (*publish.Desk).Decline),
+		a.decisionCommand("revert", "Take an edit out of its overlay, or offer to undo a merged one", (*publish.Desk).Revert),
+		a.decisionCommand("promote", "Offer an overlay's edit to the global skill", (*publish.Desk).Promote),
+	)
+	return []*cobra.Command{cmd}
+}
+
+// loadProposals returns the proposals, newest first: those of --context, where that is given.
+func (a *app) loadProposals() (*config.Config, []*proposal.Proposal, error) {
+	cfg, err := a.loadConfig()
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := lake.Open(cfg.Data)
+	if err != nil {
+		return nil, nil, err
+	}
+	all, err := proposal.NewStore(data).List()
+	return cfg, slices.DeleteFunc(all, func(p *proposal.Proposal) bool { return a.flags.context != "" && p.ContextID != a.flags.context }), err
+}
+
+// shortestID is how much of an id must be typed.
+const shortestID = 4
+
+// findProposal takes an id or the start of one.
+func (a *app) findProposal(id string) (*config.Config, *proposal.Proposal, error) {
+	cfg, all, err := a.loadProposals()
+	if err != nil {
+		return nil, nil, err
+	}
+	switch all = slices.DeleteFunc(all, func(p *proposal.Proposal) bool { return len(id) < shortestID || !strings.HasPrefix(p.ID, id) }); len(all) {
+	case 0:
+		return nil, nil, fmt.Errorf("%w: %s; `skillmend proposals list` shows the ids", proposal.ErrNotFound, id)
+	case 1:
+		return cfg, all[0], nil
+	}
+	return nil, nil, usageErrorf("%d proposals start with %s; give more of the id", len(all), id)
+}
+
+func (a *app) proposalsListCommand() *cobra.Command {
+	var statuses []string
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the proposals, newest first",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			for _, status := range statuses {
+				if !slices.Contains(proposal.Statuses(), proposal.Status(status)) {
+					return usageErrorf("--status %s is none of %s", status, proposal.Statuses())
+				}
+			}
+			cfg, all, err := a.loadProposals()
+			if err != nil {
+				return err
+			}
+			all = slices.DeleteFunc(all, func(p *proposal.Proposal) bool {
+				return len(statuses) > 0 && !slices.Contains(statuses, string(p.Status))
+			})
+			if a.flags.json {
+				return printJSON(a.stdout, all)
+			}
+			return printProposalTable(a.stdout, cfg, all)
+		},
+	}
+	cmd.Flags().StringSliceVar(&statuses, "status", nil, "list only those in this `status`; repeatable")
+	return cmd
+}
+
+func (a *app) proposalsShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show ID",
+		Short: "Show a proposal's evidence, record and diff",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, p, err := a.findProposal(args[0])
+			if err != nil {
+				return err
+			}
+			if a.flags.json {
+				return printJSON(a.stdout, p)
+			}
+			printProposal(a.stdout, cfg, p, a.desk(cfg).Impact(cmd.Context(), p))
+			return nil
+		},
+	}
+}
+
+type deskDecision func(d *publish.Desk, ctx context.Context, id, by, reason string) (*proposal.Proposal, error)
+
+func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Command {
+	var by, reason string
+	cmd := &cobra.Command{
+		Use:   name + " ID",
+		Short: short,
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, p, err := a.findProposal(args[0])
+			if err != nil {
+				return err
+			}
+			if p, err = decide(a.desk(cfg), cmd.Context(), p.ID, cmp.Or(by, decidingUser()), reason); err != nil {
+				return err
+			}
+			if a.flags.json {
+				return printJSON(a.stdout, p)
+			}
+			fmt.Fprintln(a.stdout, inert.Line(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p))))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&by, "by", "", "the `name` to record (default the user's)")
+	cmd.Flags().StringVar(&reason, "reason", "", "the `text` to record as why; the next prompt sees that of a decline or a revert")
+	return cmd
+}
+
+func decidingUser() string {
+	var login string
+	if current, err := user.Current(); err == nil {
+		login = current.Username
+	}
+	return cmp.Or(os.Getenv("GITHUB_ACTOR"), os.Getenv("USER"), login, "unknown")
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/skills"
+)
+
+// proposalPlace is where a person finds the edit or its revert, or "".
+func proposalPlace(cfg *config.Config, p *proposal.Proposal) string {
+	file := func(dir, name string) string {
+		if name == "" {
+			return ""
+		}
+		return skillPathFromHere(filepath.Join(dir, name))
+	}
+	switch {
+	case p.Revert != nil && p.Revert.Open:
+		return "(revert waiting in " + cmp.Or(p.Revert.PRURL, p.Revert.Branch, file(cfg.Data, p.Revert.Patch)) + ")"
+	case p.Status == proposal.Applied && p.Overlay != nil:
+		return file(cfg.Publish.OverlayDir, p.Overlay.File)
+	}
+	return cmp.Or(p.PRURL, p.Branch, file(cfg.Data, p.Patch))
+}
+
+func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Proposal) error {
+	if len(all) == 0 {
+		_, err := fmt.Fprintln(out, "No proposals.")
+		return err
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tCREATED\tSTATUS\tSKILL\tCONTEXT\tFAILED\tWHERE")
+	for _, p := range all {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d of %d\t%s\n", p.ID, p.CreatedAt.Format(time.DateOnly), p.Status, inert.Cut(inert.Line(p.SkillName), 64),
+			inert.Cut(inert.Line(cmp.Or(p.ContextID, "-")), 64), p.FailedExecutions, p.TotalExecutions, inert.Line(cmp.Or(proposalPlace(cfg, p), "-")))
+	}
+	return table.Flush()
+}
+
+// printProposal takes a nil impact for an edit that has not been measured.
+func printProposal(out io.Writer, cfg *config.Config, p *proposal.Proposal, impact *finding.Impact) {
+	fmt.Fprintln(out, inert.Line(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p))))
+	fails := []string{fmt.Sprintf("%d of %d runs (%.0f%%) from %s to %s", p.FailedExecutions, p.TotalExecutions, 100*p.FailureRate,
+		p.WindowStart.Format(time.DateOnly), p.WindowEnd.Format(time.DateOnly))}
+	if p.Inferred {
+		fails[0] += ", with outcomes inferred from transcripts"
+	}
+	for _, pattern := range p.FailurePatterns {
+		fails = append(fails, fmt.Sprintf("%d x %s", pattern.FailureCount, pattern.Pattern))
+	}
+	printSection(out, "What fails", fails)
+	var signals, record []string
+	for _, s := range p.FailureSignals {
+		signals = append(signals, s.TraceID+" "+s.Outcome+" "+s.Reason)
+	}
+	printSection(out, "Failed runs", signals)
+	printSection(out, "Why", proseLines(p.Diagnosis))
+	printSection(out, "What changed", append(proseLines(p.ChangeSummary), "Written by "+p.Author+"."))
+	printSection(out, "What was checked", verificationLines(p.Verification))
+	if impact != nil {
+		printSection(out, "Impact", []string{fmt.Sprintf("%s: %d of %d runs failed before, and %d of %d after", impact.Verdict,
+			impact.BeforeFailureCount, impact.BeforeTotalCount, impact.AfterFailureCount, impact.AfterTotalCount)})
+	}
+	for _, d := range p.Decisions {
+		line := fmt.Sprintf("%s %s by %s", d.At.Format(time.RFC3339), decisionName(d), d.By)
+		if d.Reason != "" {
+			line += ": " + d.Reason
+		}
+		record = append(record, line)
+	}
+	printSection(out, "Record", record)
+	if p.ProposedContent != "" {
+		fmt.Fprint(out, "\n", inert.Text(udiff.Unified("a/"+p.SkillPath, "b/"+p.SkillPath, skills.Text(p.OriginalContent), skills.Text(p.ProposedContent))))
+	}
+}
+
+func proseLines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+func verificationLines(v *proposal.Verification) []string {
+	if v == nil {
+		return []string{"No checks are on record."}
+	}
+	lines := []string{"Checks by code: " + strings.Join(v.Guards, ", ")}
+	for _, e := range v.Evaluations {
+		lines = append(lines, fmt.Sprintf("%s %s: old %g, new %g", e.Kind, e.Name, e.OldScore, e.NewScore))
+	}
+	if len(v.Evaluations) == 0 {
+		lines = append(lines, "The edit was not evaluated.")
+	}
+	return lines
+}
+
+func decisionName(d proposal.Decision) string {
+	switch {
+	case d.Status != "":
+		return string(d.Status)
+	case d.Revert == nil:
+		return "verified"
+	case d.Revert.Open:
+		return "revert offered"
+	}
+	return "revert turned down"
+}

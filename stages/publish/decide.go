@@ -1,0 +1,123 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/pipeline/runner"
+)
+
+// The four decisions that a person can make record by, the time and the reason, which may be empty, and return the proposal
+// as it then stands. They fail with proposal.ErrNotFound, with proposal.ErrTransition in the wrong status, and with
+// a *proposal.ConflictError where a person's change or an open pull request is in the way.
+
+// Apply delivers a draft: to its context's overlay, or by git in the global scope.
+func (d *Desk) Apply(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+		switch {
+		case p.Status != proposal.Draft:
+			return wrongStatus(p, "applied")
+		case p.Verification == nil:
+			return fmt.Errorf("proposal %s has not passed `skillmend verify`, so applying it is %w", id, proposal.ErrTransition)
+		}
+		return j.apply(ctx, p, reason)
+	})
+}
+
+// Decline turns down a draft or a proposed edit, and closes its pull request.
+func (d *Desk) Decline(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+		if !p.Status.CanBecome(proposal.Declined) {
+			return wrongStatus(p, "declined")
+		}
+		record := func() error {
+			_, err := j.store.Decide(id, j.decision(proposal.Declined, reason))
+			return err
+		}
+		if p.PRNumber == 0 {
+			return record()
+		}
+		if j.Config.Publish.Repo == "" {
+			return fmt.Errorf("%s cannot be closed without publish.repo", p.PRURL)
+		}
+		return j.locked(ctx, gitLock, func() error {
+			if err := j.followForge(ctx); err != nil {
+				return err
+			}
+			if _, open := j.open[p.PRURL]; open {
+				if err := j.client.Close(ctx, p.PRNumber); err != nil {
+					return err
+				}
+			}
+			return record()
+		})
+	})
+}
+
+// Revert takes an applied edit out of its overlay, or offers by git to undo a merged one.
+func (d *Desk) Revert(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+		if p.Status != proposal.Merged {
+			return j.revertOverlay(ctx, id, reason)
+		}
+		if p.Revert != nil && p.Revert.Open {
+			return hold("its revert is waiting for an answer: %s", revertPlace(p.Revert))
+		}
+		return j.deliver(ctx, &offer{kind: revert, p: p, reason: reason, impact: d.Impact(ctx, p)})
+	})
+}
+
+// Promote offers an applied edit to today's global skill, by git.
+func (d *Desk) Promote(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+		if p.Status != proposal.Applied {
+			return wrongStatus(p, "promoted")
+		}
+		return j.promoteOverlay(ctx, &offer{kind: promote, p: p, reason: reason, impact: d.Impact(ctx, p)})
+	})
+}
+
+func (d *Desk) decide(ctx context.Context, id, by, reason string, do func(context.Context, *job, *proposal.Proposal, string) error) (*proposal.Proposal, error) {
+	ctx, cancel := d.withTimeout(ctx)
+	defer cancel()
+	j := d.start(&runner.Run{AsOf: d.Now()}, by)
+	// The first look keeps a wrong id from making a data directory.
+	p, err := j.store.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.withOverlays(ctx, func() (err error) { p, err = j.store.Get(id); return err }); err != nil {
+		return nil, err
+	}
+	if err := do(ctx, j, p, redact.Text(reason)); err != nil {
+		return nil, err
+	}
+	return j.store.Get(id)
+}
+
+func (d *Desk) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, d.Config.Timeout, fmt.Errorf("the timeout of %s passed", d.Config.Timeout))
+}
+
+func wrongStatus(p *proposal.Proposal, verb string) error {
+	return fmt.Errorf("proposal %s is %s, and cannot be %s: %w", p.ID, p.Status, verb, proposal.ErrTransition)
+}
+
+// Impact is what the last analysis says of a proposal, or nil. Its lack keeps no person from deciding, so a failure is only a warning.
+func (d *Desk) Impact(ctx context.Context, p *proposal.Proposal) *finding.Impact {
+	if p.LiveAt == nil {
+		return nil
+	}
+	impacts, err := d.Impacts(ctx)
+	if err != nil {
+		d.Log.Warnf("the edit's impact is not known: %v", err)
+	}
+	if i := slices.IndexFunc(impacts, func(i finding.Impact) bool { return i.ID == p.ID }); i >= 0 {
+		return &impacts[i]
+	}
+	return nil
+}

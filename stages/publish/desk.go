@@ -1,0 +1,181 @@
+// Package publish delivers proposals as overlays, pull requests, branches or patch files, and sees each through to its end.
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/stages/publish/internal/forge"
+	"github.com/skillmend/skillmend/stages/publish/internal/git"
+)
+
+// self is who decides when no person does.
+const self = "skillmend"
+
+// Desk acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
+type Desk struct {
+	Config *config.Config
+	// Token is the forge's, or empty.
+	Token string
+	// APIURL stands in for an empty publish.api_url. Where both are empty, the forge is github.com.
+	APIURL string
+	Log    *runner.Log
+	// Now is the clock of decisions made outside a run.
+	Now func() time.Time
+	// Skills loads the global skills.
+	Skills func() (*skills.Registry, error)
+	// Impacts returns the verdicts of the last analysis.
+	Impacts func(context.Context) ([]finding.Impact, error)
+}
+
+// job is one step or one decision, with what it has learned so far.
+type job struct {
+	*Desk
+	run      *runner.Run
+	by       string
+	data     lake.Dir
+	store    *proposal.Store
+	registry func() (*skills.Registry, error)
+	client   *forge.Client
+	remotes  map[git.Repo]*git.Remote
+	// open has the skill of each open pull request of ours, by address. It is nil until the forge was asked.
+	open map[string]string
+}
+
+func (d *Desk) start(run *runner.Run, by string) *job {
+	data := lake.Dir{Path: d.Config.Data}
+	return &job{
+		Desk: d, run: run, by: by, data: data, store: proposal.NewStore(data),
+		registry: sync.OnceValues(d.Skills), remotes: map[git.Repo]*git.Remote{},
+	}
+}
+
+// concerns tells whether the run, which may be limited to one context, is to act on p.
+func (j *job) concerns(p *proposal.Proposal) bool {
+	return j.run.ContextID == "" || j.Config.Publish.OverlayDir == "" || p.ContextID == j.run.ContextID
+}
+
+// decision is one that this job makes now.
+func (j *job) decision(status proposal.Status, reason string) proposal.Decision {
+	return proposal.Decision{Status: status, By: j.by, At: j.run.AsOf, Reason: reason}
+}
+
+// tell adds news to the run's summary. The sentence that format starts goes on from the proposal's name.
+func (j *job) tell(kind string, p *proposal.Proposal, address, format string, args ...any) {
+	j.run.Summary.Events = append(j.run.Summary.Events, runner.Event{
+		Kind: kind, ProposalID: p.ID, SkillName: p.SkillName, ContextID: p.ContextID, URL: address,
+		Message: fmt.Sprintf("Proposal %s for %s %s.", p.ID, subject(p), fmt.Sprintf(format, args...)),
+	})
+}
+
+func subject(p *proposal.Proposal) string {
+	if p.ContextID == "" {
+		return p.SkillName
+	}
+	return p.SkillName + " in context " + p.ContextID
+}
+
+// blame names the proposal that an error, which may be nil, is about.
+func blame(p *proposal.Proposal, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s (proposal %s): %w", subject(p), p.ID, err)
+}
+
+// The locks. One who needs both takes gitLock first, so a revert of an overlay never waits for the network.
+const (
+	gitLock     = ".git.lock"
+	overlayLock = ".overlay.lock"
+)
+
+func (j *job) locked(ctx context.Context, name string, do func() error) error {
+	if err := os.MkdirAll(j.data.Proposals(), lake.DirMode); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(j.data.Proposals(), name), flock.SetPermissions(lake.FileMode))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return fmt.Errorf("wait for %s: %w", lock.Path(), cmp.Or(context.Cause(ctx), err))
+	}
+	return do()
+}
+
+// globalPath returns the file of a proposal's global skill, also where it has moved since.
+func (j *job) globalPath(p *proposal.Proposal) (string, error) {
+	path := filepath.FromSlash(p.SkillPath)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(j.Config.Dir, path)
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return path, nil
+	}
+	registry, err := j.registry()
+	if err != nil {
+		return "", err
+	}
+	if skill, found := registry.Find(p.SkillName); found {
+		return skill.Path, nil
+	}
+	return "", fmt.Errorf("the global skill %s: %w", cmp.Or(p.SkillPath, p.SkillName), fs.ErrNotExist)
+}
+
+var errNoToken = errors.New("it must hold the forge's token, since publish.repo is set")
+
+func (j *job) credential() (git.Credential, error) {
+	api, err := url.Parse(cmp.Or(j.Config.Publish.APIURL, j.APIURL, "https://api.github.com/"))
+	if err != nil {
+		return git.Credential{}, fmt.Errorf("the forge's address: %w", err)
+	}
+	if j.Token == "" {
+		return git.Credential{}, fmt.Errorf("the environment variable %s is empty: %w", j.Config.Publish.TokenEnv, errNoToken)
+	}
+	return git.Credential{Token: j.Token, API: api}, nil
+}
+
+// forge is only for jobs with publish.repo.
+func (j *job) forge() (*forge.Client, error) {
+	if j.client == nil {
+		credential, err := j.credential()
+		if err != nil {
+			return nil, err
+		}
+		j.client = forge.New(credential.API, j.Config.Publish.Repo, j.Token)
+		j.client.Wait = func(ctx context.Context, d time.Duration, why error) error {
+			j.Log.Infof("The forge needs another try in %s: %v", d.Round(time.Second/2), why)
+			return forge.Sleep(ctx, d, why)
+		}
+	}
+	return j.client, nil
+}
+
+func (j *job) remote(ctx context.Context, repo git.Repo) (*git.Remote, error) {
+	if remote := j.remotes[repo]; remote != nil {
+		return remote, nil
+	}
+	credential, err := j.credential()
+	if err != nil {
+		return nil, err
+	}
+	remote, err := repo.Remote(ctx, j.Config.Publish.Remote, credential)
+	if err == nil {
+		j.remotes[repo] = remote
+	}
+	return remote, err
+}

@@ -1,0 +1,147 @@
+package publish
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+// overlayChange is a change to an overlay file together with its record. It is noted, then made, then recorded,
+// so after a crash the file tells whether it happened, and no file that a person has touched since is written again.
+type overlayChange struct {
+	ID string `json:"id"`
+	// File is relative to the overlay directory.
+	File string `json:"file"`
+	// Before and After are empty for no file.
+	Before   []byte            `json:"before"`
+	After    []byte            `json:"after"`
+	Decision proposal.Decision `json:"decision"`
+	// Supersedes are the proposals that the file held until now.
+	Supersedes []string `json:"supersedes"`
+}
+
+func (j *job) journalPath() string {
+	return filepath.Join(j.data.Proposals(), ".overlay.pending")
+}
+
+// withOverlays runs do as the only one who changes overlays, once any change that a crash interrupted is settled.
+func (j *job) withOverlays(ctx context.Context, do func() error) error {
+	return j.locked(ctx, overlayLock, func() error {
+		note, err := os.ReadFile(j.journalPath())
+		if errors.Is(err, fs.ErrNotExist) {
+			return do()
+		} else if err != nil {
+			return err
+		}
+		var c overlayChange
+		if err := json.Unmarshal(note, &c); err != nil {
+			return fmt.Errorf("read %s: %w", j.journalPath(), err)
+		}
+		j.Log.Infof("Settling an interrupted change to the overlay %s.", c.File)
+		if err := j.finish(c); err != nil && !errors.Is(err, proposal.ErrTransition) {
+			return err
+		}
+		return do()
+	})
+}
+
+// change must be called within withOverlays.
+func (j *job) change(c overlayChange) error {
+	note, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(j.journalPath(), note, lake.FileMode); err != nil {
+		return err
+	}
+	if err := j.writeOverlay(c.File, c.After); err != nil {
+		return errors.Join(err, os.Remove(j.journalPath()))
+	}
+	return j.finish(c)
+}
+
+// finish records a change if its file was written, and takes the file back if the proposal has moved on meanwhile.
+func (j *job) finish(c overlayChange) error {
+	text, err := j.readOverlay(c.File)
+	if err != nil {
+		return err
+	}
+	p, err := j.store.Get(c.ID)
+	if err != nil {
+		return err
+	}
+	if p.Status != c.Decision.Status {
+		if text != string(c.After) {
+			return os.Remove(j.journalPath())
+		}
+		if _, err := j.store.Decide(c.ID, c.Decision); errors.Is(err, proposal.ErrTransition) {
+			if undoErr := errors.Join(j.writeOverlay(c.File, c.Before), os.Remove(j.journalPath())); undoErr != nil {
+				return undoErr
+			}
+			return err
+		} else if err != nil {
+			return err
+		}
+	}
+	for _, id := range c.Supersedes {
+		d := proposal.Decision{Status: proposal.Superseded, By: c.Decision.By, At: c.Decision.At, Reason: "proposal " + c.ID + " was applied over it"}
+		if _, err := j.store.Decide(id, d); err != nil && !errors.Is(err, proposal.ErrTransition) {
+			return err
+		}
+	}
+	return os.Remove(j.journalPath())
+}
+
+var errNoOverlayDir = errors.New("it belongs to a context, and publish.overlay_dir is not set")
+
+func (j *job) overlayPath(file string) (string, error) {
+	if j.Config.Publish.OverlayDir == "" {
+		return "", errNoOverlayDir
+	}
+	return filepath.Join(j.Config.Publish.OverlayDir, filepath.FromSlash(file)), nil
+}
+
+// readOverlay returns "" for no file.
+func (j *job) readOverlay(file string) (string, error) {
+	path, err := j.overlayPath(file)
+	if err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(text), err
+}
+
+// writeOverlay replaces a file in one step, or removes it for no text. Agents that run as other users can read it.
+func (j *job) writeOverlay(file string, text []byte) error {
+	path, err := j.overlayPath(file)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(path)
+	if len(text) > 0 {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		return renameio.WriteFile(path, text, 0o644, renameio.WithTempDir(dir))
+	}
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	// A skill's own folder goes with it, unless it holds more.
+	if filepath.Base(path) == "SKILL.md" {
+		_ = os.Remove(dir)
+	}
+	return nil
+}

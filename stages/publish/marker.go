@@ -1,0 +1,109 @@
+package publish
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"regexp"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+const (
+	// maxMarker leaves most of a body to its reader.
+	maxMarker = 30_000
+	// maxUnpacked bounds what a marker may unpack to, since anyone can write one.
+	maxUnpacked = 4 << 20
+)
+
+// marker is the last line of a pull request's body, and enough to rebuild its proposal without the data directory.
+// It holds nothing that the body and the branch do not show, but for sums.
+type marker struct {
+	Kind   kind      `json:"kind"`
+	ID     string    `json:"id"`
+	Skill  string    `json:"skill"`
+	Branch string    `json:"branch"`
+	At     time.Time `json:"at"`
+
+	CreatedAt time.Time         `json:"created_at"`
+	Author    string            `json:"author"`
+	Summary   string            `json:"summary,omitempty"`
+	Evidence  proposal.Evidence `json:"evidence"`
+	Edits     []proposal.Edit   `json:"edits,omitempty"`
+	MaxTurns  *int              `json:"max_turns,omitempty"`
+	// Before and After are left out of a marker that would be too long with them, and then Edits.
+	Before []byte `json:"before,omitempty"`
+	After  []byte `json:"after,omitempty"`
+
+	// A promotion names its context and its overlay by their sums.
+	ContextSum string     `json:"context_sum,omitempty"`
+	OverlaySum string     `json:"overlay_sum,omitempty"`
+	LiveAt     *time.Time `json:"live_at,omitempty"`
+}
+
+func (o *offer) marker(branch string, at time.Time) marker {
+	p := o.p
+	m := marker{Kind: o.kind, ID: p.ID, Skill: p.SkillName, Branch: branch, At: at, CreatedAt: p.CreatedAt}
+	if o.kind == revert {
+		return m
+	}
+	m.Author, m.Evidence, m.Edits, m.MaxTurns = quote(p.Author, nameLimit), p.Evidence, p.Edits, p.MaxTurns
+	m.Evidence.FailurePatterns, m.Evidence.FailureSignals = []proposal.Pattern{}, []proposal.Signal{}
+	m.Before, m.After = []byte(o.before), []byte(o.after)
+	if o.kind == promote {
+		m.ContextSum, m.OverlaySum, m.LiveAt = contextSum(p.ID, p.ContextID), sum(p.ProposedContent), p.LiveAt
+	} else {
+		m.Summary = quote(p.ChangeSummary, proseLimit)
+	}
+	return m
+}
+
+// contextSum is salted, so that a reader cannot tell which promotions share a context.
+func contextSum(proposalID, contextID string) string {
+	return sum(proposalID + contextID)
+}
+
+// encode packs the marker so that no text in it can end the comment or be read by the forge.
+func (m marker) encode() (string, error) {
+	var packed bytes.Buffer
+	writer := zlib.NewWriter(&packed)
+	if err := json.NewEncoder(writer).Encode(m); err != nil {
+		return "", err
+	}
+	if err := writer.Close(); err != nil {
+		return "", err
+	}
+	line := "<!-- skillmend:1 " + base64.StdEncoding.EncodeToString(packed.Bytes()) + " -->"
+	switch {
+	case len(line) <= maxMarker:
+	case m.Before != nil || m.After != nil:
+		m.Before, m.After = nil, nil
+		return m.encode()
+	case m.Edits != nil:
+		m.Edits = nil
+		return m.encode()
+	}
+	return line, nil
+}
+
+// Quoted text never starts a line of a body, so it cannot pass for the marker.
+var markerLine = regexp.MustCompile(`(?m)^<!-- skillmend:1 ([A-Za-z0-9+/=]+) -->`)
+
+var proposalID = regexp.MustCompile(`^[0-9a-f]{12}$`)
+
+// readMarker finds the marker of a body, which people and other bots may have added to.
+func readMarker(body string) (m marker, found bool) {
+	lines := markerLine.FindAllStringSubmatch(body, -1)
+	if lines == nil {
+		return m, false
+	}
+	reader, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(lines[len(lines)-1][1])))
+	if err != nil {
+		return m, false
+	}
+	err = json.NewDecoder(io.LimitReader(reader, maxUnpacked)).Decode(&m)
+	return m, err == nil && proposalID.MatchString(m.ID) && (m.Kind == mend || m.Kind == revert || m.Kind == promote && m.LiveAt != nil)
+}

@@ -1,0 +1,187 @@
+package publish
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+)
+
+// How many characters of untrusted text are shown.
+const (
+	nameLimit   = 80
+	reasonLimit = 200
+	proseLimit  = 1500
+)
+
+// How many rows of each list are shown.
+const (
+	maxPatterns    = 8
+	maxSignals     = 10
+	maxEvaluations = 30
+)
+
+func quote(s string, limit int) string {
+	return inert.Cut(inert.Line(redact.Text(s)), limit)
+}
+
+func first[T any](items []T, limit int) []T {
+	return items[:min(len(items), limit)]
+}
+
+func day(t time.Time) string {
+	return t.UTC().Format(time.DateOnly)
+}
+
+// ownSubject matches a title, which a squash merge turns into the subject of a commit by someone else.
+var ownSubject = regexp.MustCompile(`^(WIP: )?skillmend: (mend|promote|revert) `)
+
+// title is the pull request's, and the commit's subject.
+func (o *offer) title() string {
+	skill := inert.Commit(quote(o.p.SkillName, nameLimit))
+	switch o.kind {
+	case mend:
+		return fmt.Sprintf("skillmend: mend %s, which failed %d of %d runs", skill, o.p.FailedExecutions, o.p.TotalExecutions)
+	case promote:
+		return fmt.Sprintf("skillmend: promote an edit to %s that one context has tried", skill)
+	default:
+		return fmt.Sprintf("skillmend: revert an edit to %s", skill)
+	}
+}
+
+// failureCounts goes on from the skill's name.
+func failureCounts(e proposal.Evidence) string {
+	text := fmt.Sprintf("failed %d of %d runs (%.0f%%, with a 95%% interval of %.0f%% to %.0f%%) from %s to %s.",
+		e.FailedExecutions, e.TotalExecutions, 100*e.FailureRate, 100*e.RateLow, 100*e.RateHigh, day(e.WindowStart), day(e.WindowEnd))
+	if e.EnvironmentFailures > 0 {
+		text += fmt.Sprintf(" Failures put down to the environment are left out: %d.", e.EnvironmentFailures)
+	}
+	if e.Inferred {
+		text += " Some outcomes are inferred from transcripts, which hold no verdict."
+	}
+	return text
+}
+
+// impactCounts is a clause without a full stop.
+func impactCounts(i *finding.Impact) string {
+	return fmt.Sprintf("%d of %d runs failed before the edit (%.0f%%), and %d of %d after it (%.0f%%)",
+		i.BeforeFailureCount, i.BeforeTotalCount, 100*i.BeforeRate, i.AfterFailureCount, i.AfterTotalCount, 100*i.AfterRate)
+}
+
+// lead says why the offer is made. skill is the skill's name, made inert.
+func (o *offer) lead(skill string) string {
+	p := o.p
+	var text string
+	switch o.kind {
+	case mend:
+		return skill + " " + failureCounts(p.Evidence)
+	case promote:
+		text = fmt.Sprintf("In one context, %s %s This edit has been live there since %s, and is now offered to all.", skill, failureCounts(p.Evidence), day(*p.LiveAt))
+		if len(o.earlier) > 0 {
+			text += fmt.Sprintf(" It comes with the earlier edits that it was tried on top of: %d.", len(o.earlier))
+		}
+	case revert:
+		text = fmt.Sprintf("This undoes proposal %s for %s, live since %s.", p.ID, skill, day(*p.LiveAt))
+	}
+	if o.impact == nil {
+		return text + " Its effect has not been measured."
+	}
+	return fmt.Sprintf("%s The verdict of later runs is \"%s\": %s.", text, strings.ReplaceAll(string(o.impact.Verdict), "_", " "), impactCounts(o.impact))
+}
+
+// authorship says who wrote the edit. name makes a model's name inert.
+func (o *offer) authorship(name func(string) string) string {
+	if o.p.Author != proposal.RulesAuthor {
+		return "Written by the model " + name(quote(o.p.Author, nameLimit)) + "."
+	}
+	return "Written by rules, with no model: the built-in editor lists recurring failure patterns in the skill, and offers no remedy."
+}
+
+// checks says what was checked, ahead of any evaluations. name makes a guard's name inert.
+func (o *offer) checks(name func(string) string) string {
+	text := "The old and the new skill were evaluated side by side; higher is better."
+	if len(o.evaluations()) == 0 {
+		text = "The edit was not evaluated: nothing ran the old and the new skill side by side."
+	}
+	if v := o.p.Verification; v != nil && len(v.Guards) > 0 {
+		text += " Checks by code passed: " + name(quote(strings.Join(v.Guards, ", "), proseLimit)) + "."
+	}
+	return text
+}
+
+func score(value float64, trials int) string {
+	if trials == 0 {
+		return fmt.Sprintf("%.4g", value)
+	}
+	return fmt.Sprintf("%g of %d", value, trials)
+}
+
+// An archive's ids are Unix seconds or YYYYMMDDhhmmss.
+var entryID = regexp.MustCompile(`^(\d{10}|\d{14})$`)
+
+func source(s proposal.Signal) string {
+	if entryID.MatchString(s.TraceID) {
+		return "archive entry"
+	}
+	return "trace"
+}
+
+// commitMessage holds the evidence too, since a branch may be all that a reviewer gets.
+// Quoted text is indented, so that none of it can pass for a trailer.
+func (o *offer) commitMessage() string {
+	p := o.p
+	plain := func(s string, limit int) string { return inert.Commit(quote(s, limit)) }
+	parts := []string{o.title(), wrap(o.lead(plain(p.SkillName, nameLimit)), "")}
+	section := func(title string, lines ...string) {
+		if text := strings.Join(lines, "\n"); strings.TrimSpace(text) != "" {
+			parts = append(parts, title+":\n"+text)
+		}
+	}
+	if o.kind == mend {
+		var patterns, signals []string
+		for _, pattern := range first(p.FailurePatterns, maxPatterns) {
+			patterns = append(patterns, fmt.Sprintf("  %d x %s", pattern.FailureCount, plain(pattern.Pattern, reasonLimit)))
+		}
+		for _, s := range first(p.FailureSignals, maxSignals) {
+			signals = append(signals, fmt.Sprintf("  %s %s: %s", source(s), plain(s.TraceID, nameLimit), plain(s.Outcome+" "+s.Reason, reasonLimit+10)))
+		}
+		section("What fails", patterns...)
+		section("Why", wrap(plain(p.Diagnosis, proseLimit), "  "))
+		section("What changed", wrap(plain(p.ChangeSummary, proseLimit), "  "))
+		section("Failed runs", signals...)
+	}
+	if o.kind != revert {
+		lines := []string{wrap(o.authorship(inert.Commit), "  "), wrap(o.checks(inert.Commit), "  ")}
+		for _, e := range first(o.evaluations(), maxEvaluations) {
+			lines = append(lines, fmt.Sprintf("  - %s: old %s, new %s", plain(e.Kind+" "+e.Name, nameLimit), score(e.OldScore, e.Trials), score(e.NewScore, e.Trials)))
+		}
+		section("What was checked", lines...)
+	}
+	return strings.Join(append(parts, "Skillmend-Proposal: "+p.ID), "\n\n") + "\n"
+}
+
+func (o *offer) evaluations() []proposal.Evaluation {
+	if o.p.Verification == nil {
+		return nil
+	}
+	return o.p.Verification.Evaluations
+}
+
+// wrap breaks text between words, at the width that git's tools expect.
+func wrap(text, indent string) string {
+	const width = 72
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, indent+word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,227 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/skills"
+)
+
+// onOverlay runs do on a proposal that has the status, with overlays to itself. verb is what is to be done to the proposal.
+func (j *job) onOverlay(ctx context.Context, id string, status proposal.Status, verb string, do func(*proposal.Proposal) error) error {
+	return j.withOverlays(ctx, func() error {
+		p, err := j.store.Get(id)
+		if err != nil {
+			return err
+		}
+		if p.Status != status || status != proposal.Draft && p.Overlay == nil {
+			return wrongStatus(p, verb)
+		}
+		return do(p)
+	})
+}
+
+// overlayFile returns where a context has a skill, or would have it, relative to the overlay directory.
+func (j *job) overlayFile(contextID, skillName, fileName string) (string, error) {
+	dir := j.Config.Publish.OverlayDir
+	path, err := skills.OverlayPath(dir, contextID, fileName)
+	if err != nil {
+		return "", err
+	}
+	registry, err := j.registry()
+	if err != nil {
+		return "", err
+	}
+	if registry, err = registry.ForContext(dir, contextID); err != nil {
+		return "", err
+	}
+	// An overlay overrides by name, so a person's may be in a file of another name.
+	if skill, found := registry.Find(skillName); found && skill.Overlay {
+		path = skill.Path
+	}
+	file, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(file), err
+}
+
+// globalText returns "" for a skill that has no global file.
+func (j *job) globalText(p *proposal.Proposal) (string, error) {
+	path, err := j.globalPath(p)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
+}
+
+func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
+	if j.Config.Publish.OverlayDir == "" {
+		return hold("%v", errNoOverlayDir)
+	}
+	return j.onOverlay(ctx, id, proposal.Draft, "applied", func(p *proposal.Proposal) error {
+		file, err := j.overlayFile(p.ContextID, p.SkillName, p.SkillFileName)
+		if err != nil {
+			return err
+		}
+		overlay, err := j.readOverlay(file)
+		if err != nil {
+			return err
+		}
+		global, err := j.globalText(p)
+		if err != nil {
+			return err
+		}
+		switch {
+		case overlay == p.ProposedContent:
+		case p.FromOverlay && overlay != p.OriginalContent, !p.FromOverlay && overlay != "":
+			return conflict(p.OriginalContent, overlay, "the overlay %s is not as it was when the edit was drafted", file)
+		case !p.FromOverlay && global != p.OriginalContent:
+			return conflict(p.OriginalContent, global, "the global skill has changed since the edit was drafted, and the overlay would hide that")
+		}
+		c := overlayChange{ID: id, File: file, Before: []byte(overlay), After: []byte(p.ProposedContent), Decision: j.decision(proposal.Applied, reason)}
+		c.Decision.Overlay = &proposal.Overlay{File: file, GlobalSum: sum(global)}
+		all, err := j.store.List()
+		if err != nil {
+			return err
+		}
+		for _, other := range all {
+			if other.Overlay == nil || other.Overlay.File != file {
+				continue
+			}
+			if other.Status == proposal.Promoted {
+				return hold("the overlay's proposal %s is waiting for an answer", other.ID)
+			}
+			if other.Status == proposal.Applied {
+				c.Supersedes = append(c.Supersedes, other.ID)
+			}
+			if buildsOn(p, other) {
+				c.Decision.Overlay.GlobalSum = other.Overlay.GlobalSum
+			}
+		}
+		return j.change(c)
+	})
+}
+
+// buildsOn tells whether p edited the overlay that earlier wrote.
+func buildsOn(p, earlier *proposal.Proposal) bool {
+	return p.FromOverlay && earlier.Overlay != nil && earlier.ContextID == p.ContextID && earlier.SkillName == p.SkillName &&
+		earlier.ProposedContent == p.OriginalContent
+}
+
+// untouched returns a conflict where a person has changed or removed the overlay that p wrote.
+func (j *job) untouched(p *proposal.Proposal) error {
+	text, err := j.readOverlay(p.Overlay.File)
+	if err == nil && text != p.ProposedContent {
+		return conflict(p.ProposedContent, text, "the overlay %s was changed after the edit was applied", p.Overlay.File)
+	}
+	return err
+}
+
+// revertOverlay gives the context back what it had: the earlier overlay, or the global skill.
+func (j *job) revertOverlay(ctx context.Context, id, reason string) error {
+	return j.onOverlay(ctx, id, proposal.Applied, "reverted", func(p *proposal.Proposal) error {
+		c := overlayChange{ID: id, File: p.Overlay.File, Before: []byte(p.ProposedContent), Decision: j.decision(proposal.Reverted, reason)}
+		if p.FromOverlay {
+			c.After = []byte(p.OriginalContent)
+		}
+		if text, err := j.readOverlay(c.File); err == nil && text == string(c.After) {
+			_, err = j.store.Decide(id, c.Decision)
+			return err
+		}
+		if err := j.untouched(p); err != nil {
+			return err
+		}
+		return j.change(c)
+	})
+}
+
+// promoteOverlay offers the global skill all that skillmend put in the overlay, since the overlay goes when that is merged.
+func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
+	if err := j.onOverlay(ctx, o.p.ID, proposal.Applied, "promoted", j.untouched); err != nil {
+		return err
+	}
+	all, err := j.store.List()
+	if err != nil {
+		return err
+	}
+	last := o.p
+	for _, other := range all {
+		if other.Status == proposal.Superseded && buildsOn(last, other) {
+			o.earlier, last = slices.Insert(o.earlier, 0, other), other
+		}
+	}
+	return j.deliver(ctx, o)
+}
+
+// retireOverlay records the merge of a promotion, and removes its overlay unless a person has changed that.
+func (j *job) retireOverlay(ctx context.Context, id string, merge proposal.Decision) error {
+	return j.onOverlay(ctx, id, proposal.Promoted, "merged", func(p *proposal.Proposal) error {
+		text, err := j.readOverlay(p.Overlay.File)
+		if err != nil {
+			return err
+		}
+		if text == "" || text != p.ProposedContent {
+			_, err = j.store.Decide(id, merge)
+			return err
+		}
+		return j.change(overlayChange{ID: id, File: p.Overlay.File, Before: []byte(text), Decision: merge})
+	})
+}
+
+// checkOverlays notices overlays that a person took back, and reports those that hide a change to their global skill.
+func (j *job) checkOverlays(ctx context.Context) error {
+	dir := j.Config.Publish.OverlayDir
+	if dir == "" {
+		return nil
+	}
+	return j.withOverlays(ctx, func() error {
+		all, err := j.store.List()
+		if err != nil {
+			return err
+		}
+		var failures []error
+		seen := map[string]bool{}
+		for _, p := range all {
+			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.concerns(p) {
+				continue
+			}
+			// A volume that is not mounted is nobody's decision.
+			if _, err := os.Stat(dir); err != nil {
+				j.Log.Warnf("the overlays cannot be checked: %v", err)
+				break
+			}
+			seen[p.Overlay.File] = true
+			failures = append(failures, blame(p, j.checkOverlay(p)))
+		}
+		return errors.Join(failures...)
+	})
+}
+
+// checkOverlay looks at the file that p was the last to write.
+func (j *job) checkOverlay(p *proposal.Proposal) error {
+	text, err := j.readOverlay(p.Overlay.File)
+	if err != nil {
+		return err
+	}
+	if p.Status == proposal.Applied && (text == "" || text == p.OriginalContent) {
+		if _, err := j.store.Decide(p.ID, j.decision(proposal.Reverted, "a person took the edit out of the overlay")); err != nil {
+			return err
+		}
+		j.tell(string(proposal.Reverted), p, "", "counts as reverted, since a person took it out of the overlay")
+		return nil
+	}
+	if text == "" || p.Status == proposal.Reverted && !p.FromOverlay {
+		return nil
+	}
+	global, err := j.globalText(p)
+	if err == nil && text != global && (sum(global) != p.Overlay.GlobalSum || p.Status == proposal.Merged) {
+		j.tell(staleOverlay, p, "", "has a stale overlay: the global skill has changed, and %s hides that from the context", p.Overlay.File)
+	}
+	return err
+}

@@ -1,0 +1,82 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+)
+
+// Kinds of runner.Event, beside the statuses.
+const (
+	heldBack       = "held_back"
+	revertProposed = "revert_proposed"
+	revertDeclined = "revert_declined"
+	staleOverlay   = "stale_overlay"
+)
+
+// holdError is a conflict that time will solve, such as too many open pull requests.
+type holdError struct{ *proposal.ConflictError }
+
+func (e holdError) Unwrap() error { return e.ConflictError }
+
+func hold(format string, args ...any) error {
+	return holdError{&proposal.ConflictError{Reason: fmt.Sprintf(format, args...)}}
+}
+
+// Publish delivers the verified drafts, those with the most failures first. One that fails stays a draft and stops no other.
+func (d *Desk) Publish(ctx context.Context, run *runner.Run) error {
+	if run.DryRun {
+		return nil
+	}
+	j := d.start(run, self)
+	all, err := j.store.List()
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(all, func(a, b *proposal.Proposal) int { return cmp.Compare(b.FailedExecutions, a.FailedExecutions) })
+	var failures []error
+	for _, p := range all {
+		switch {
+		case p.Status != proposal.Draft || !j.concerns(p):
+		case p.Verification == nil:
+			j.tell(heldBack, p, "", "was held back: it has not passed `skillmend verify`")
+		case p.ContextID != "" && p.Author == proposal.RulesAuthor:
+			j.tell(heldBack, p, "", "was held back: the built-in editor's edits reach an overlay only by `skillmend proposals apply %s`", p.ID)
+		default:
+			failures = append(failures, blame(p, j.publish(ctx, p)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (j *job) publish(ctx context.Context, p *proposal.Proposal) error {
+	err := j.apply(ctx, p, "")
+	if held, ok := errors.AsType[holdError](err); ok {
+		j.tell(heldBack, p, "", "was held back: %s", held.Reason)
+		return nil
+	}
+	if conflict, ok := errors.AsType[*proposal.ConflictError](err); ok {
+		_, err = j.store.Decide(p.ID, j.decision(proposal.Refused, conflict.Reason))
+	}
+	// A person may have settled the draft meanwhile.
+	if err != nil && !errors.Is(err, proposal.ErrTransition) {
+		return err
+	}
+	if p, err = j.store.Get(p.ID); err == nil {
+		j.run.Summary.Track(p)
+	}
+	return err
+}
+
+// apply delivers a draft: to its context's overlay, or by git in the global scope.
+func (j *job) apply(ctx context.Context, p *proposal.Proposal, reason string) error {
+	if p.ContextID != "" {
+		return j.applyOverlay(ctx, p.ID, reason)
+	}
+	return j.deliver(ctx, &offer{kind: mend, p: p, reason: reason})
+}

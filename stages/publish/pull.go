@@ -1,0 +1,63 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/skillmend/skillmend/stages/publish/internal/forge"
+	"github.com/skillmend/skillmend/stages/publish/internal/git"
+)
+
+// toForge pushes the offer on top of the remote's base, and opens its pull request. The forge has been followed.
+func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
+	settings := j.Config.Publish
+	if len(j.open) >= settings.MaxOpen {
+		return place{}, hold("publish.max_open is %d, and that many pull requests are open", settings.MaxOpen)
+	}
+	remote, err := j.remote(ctx, repo)
+	if err != nil {
+		return place{}, err
+	}
+	base, tip, err := remote.Base(ctx, settings.Base)
+	if err != nil {
+		return place{}, err
+	}
+	file, err := repo.Read(ctx, tip, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return place{}, fmt.Errorf("%s is not on the branch %s of %s; commit and push it first", name, base, settings.Remote)
+	} else if err != nil {
+		return place{}, err
+	}
+	if err := o.fit(ctx, path, name, file.Text); err != nil {
+		return place{}, err
+	}
+	branch, err := j.commit(ctx, o, repo, file, branches{remote.Fetch, remote.Push})
+	if err != nil {
+		return place{}, err
+	}
+	marker, err := o.marker(branch, j.run.AsOf).encode()
+	if err != nil {
+		return place{}, err
+	}
+	pull, err := j.client.Open(ctx, forge.Request{Title: o.title(), Body: o.body(marker), Branch: branch, Base: base, Draft: settings.Draft})
+	if err != nil {
+		// It may be open all the same, so the next offer must count afresh.
+		j.open = nil
+		return place{}, err
+	}
+	j.open[pull.URL] = o.p.SkillName
+	j.dress(ctx, pull)
+	return place{branch: branch, url: pull.URL, number: pull.Number}, nil
+}
+
+// dress adds labels and reviewers. The pull request stands without them.
+func (j *job) dress(ctx context.Context, pull forge.Pull) {
+	if err := j.client.Label(ctx, pull.Number, j.Config.Publish.Labels); err != nil {
+		j.Log.Warnf("%s lacks publish.labels: %v", pull.URL, err)
+	}
+	if err := j.client.AskReview(ctx, pull.Number, j.Config.Publish.Reviewers); err != nil {
+		j.Log.Warnf("%s lacks publish.reviewers: %v", pull.URL, err)
+	}
+}

@@ -1,0 +1,170 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/stages/publish/internal/git"
+)
+
+// Sync brings the record up to date with the world: it heals what a crash left, learns what people did with
+// each offer and overlay, and recovers from the forge the proposals that the data directory lacks.
+func (d *Desk) Sync(ctx context.Context, run *runner.Run) error {
+	ctx, cancel := d.withTimeout(ctx)
+	defer cancel()
+	j := d.start(run, self)
+	err := j.locked(ctx, gitLock, func() error {
+		if err := j.withOverlays(ctx, func() error { return nil }); err != nil {
+			return err
+		}
+		var err error
+		if d.Config.Publish.Repo != "" {
+			err = j.followForge(ctx)
+		}
+		// A night with nothing to deliver needs no token, and one with something says so itself.
+		if errors.Is(err, errNoToken) {
+			d.Log.Warnf("the forge was not asked for news: %v", err)
+			err = nil
+		}
+		return errors.Join(err, j.followLocal(ctx))
+	})
+	return errors.Join(err, j.checkOverlays(ctx))
+}
+
+// answer is what people did with an offer.
+type answer struct {
+	taken bool
+	by    string
+	// at may be zero where it is not known.
+	at     time.Time
+	reason string
+	url    string
+	// old tells that the answer is recovered history, and no news.
+	old bool
+}
+
+// waiting returns where the proposal has an offer that awaits an answer, if it has one.
+func waiting(p *proposal.Proposal) (at place, found bool) {
+	switch r := p.Revert; {
+	case p.Status == proposal.Proposed || p.Status == proposal.Promoted:
+		return place{branch: p.Branch, url: p.PRURL, patch: p.Patch, number: p.PRNumber}, true
+	case p.Status == proposal.Merged && r != nil && r.Open:
+		return place{branch: r.Branch, url: r.PRURL, patch: r.Patch, number: r.PRNumber}, true
+	}
+	return place{}, false
+}
+
+// clamp keeps a time between the proposal's last decision and the run's clock, so that nights can be replayed.
+func (j *job) clamp(t time.Time, p *proposal.Proposal) time.Time {
+	if t.IsZero() || t.After(j.run.AsOf) {
+		t = j.run.AsOf
+	}
+	if last := len(p.Decisions) - 1; last >= 0 && t.Before(p.Decisions[last].At) {
+		return p.Decisions[last].At
+	}
+	return t
+}
+
+// record notes the answer to the offer that p has waiting.
+func (j *job) record(ctx context.Context, p *proposal.Proposal, a answer) (err error) {
+	d := proposal.Decision{By: a.by, At: j.clamp(a.at, p), Reason: a.reason}
+	var news string
+	switch {
+	case p.Status == proposal.Merged:
+		answered := *p.Revert
+		answered.Open = false
+		d.Revert, news = &answered, "stays, since its revert was turned down"
+		if a.taken {
+			d.Status, d.Reason, news = proposal.Reverted, revertReason(p), "was reverted"
+		}
+	case a.taken:
+		d.Status, news = proposal.Merged, "was merged"
+	case p.Status == proposal.Promoted:
+		d.Status, news = proposal.Applied, "stays in its overlay, since its promotion was turned down"
+	default:
+		d.Status, news = proposal.Declined, "was declined"
+	}
+	switch {
+	case p.Status != proposal.Promoted || !a.taken:
+		_, err = j.store.Decide(p.ID, d)
+	case j.run.DryRun:
+		// The merge is recorded together with the removal of the overlay, which a dry run must not touch.
+		return nil
+	default:
+		err = j.retireOverlay(ctx, p.ID, d)
+	}
+	if err == nil && !a.old {
+		kind := string(d.Status)
+		if d.Status == "" {
+			kind = revertDeclined
+		}
+		j.tell(kind, p, a.url, "%s", news)
+	}
+	return err
+}
+
+// revertReason is why the revert was offered, which the next prompt should know.
+func revertReason(p *proposal.Proposal) string {
+	reason := "its revert was merged"
+	for _, d := range p.Decisions {
+		if d.Revert != nil && d.Revert.Open && d.Reason != "" {
+			reason = d.Reason
+		}
+	}
+	return reason
+}
+
+// followLocal looks for answers to offers that have no pull request. One is taken once the base has the change,
+// and turned down once its branch is deleted without that.
+func (j *job) followLocal(ctx context.Context) error {
+	all, err := j.store.List()
+	failures := []error{err}
+	for _, p := range all {
+		if at, found := waiting(p); found && at.number == 0 {
+			if err := j.followLocalOffer(ctx, p, at); !errors.Is(err, fs.ErrNotExist) {
+				failures = append(failures, blame(p, err))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (j *job) followLocalOffer(ctx context.Context, p *proposal.Proposal, at place) error {
+	path, err := j.globalPath(p)
+	if err != nil {
+		return err
+	}
+	text, withdrawn, err := j.localState(ctx, path, at.branch)
+	if err != nil {
+		return err
+	}
+	switch taken := holds(p, path, text) != (p.Status == proposal.Merged); {
+	case taken:
+		return j.record(ctx, p, answer{taken: true, by: self})
+	case withdrawn:
+		return j.record(ctx, p, answer{by: self, reason: "its branch was deleted without a merge"})
+	}
+	return nil
+}
+
+// localState returns the skill's text on the base, and whether the branch is gone. Without a branch, the text is the file's.
+func (j *job) localState(ctx context.Context, path, branch string) (text string, withdrawn bool, err error) {
+	repo, name, err := git.Locate(ctx, path)
+	if branch == "" || errors.Is(err, git.ErrNoRepository) {
+		content, err := os.ReadFile(path)
+		return string(content), false, err
+	} else if err != nil {
+		return "", false, err
+	}
+	file, err := j.localBase(ctx, repo, name)
+	if err != nil {
+		return "", false, err
+	}
+	tip, err := repo.Resolve(ctx, "refs/heads/"+branch)
+	return file.Text, tip == "", err
+}
