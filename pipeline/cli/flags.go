@@ -87,6 +87,12 @@ func (a *app) loadConfig() (*config.Config, error) {
 	if path := os.Getenv("TRACE_SPAN_LOG_PATH"); path != "" && len(cfg.Spans) == 0 {
 		override(&cfg.Spans, []string{path})
 	}
+	// What our own agents logged is read with no further setting.
+	if log := cfg.Agent.LogPath(cfg.Dir, nil); len(cfg.Spans) == 0 && (len(cfg.Agents) > 0 || cfg.Agent.SpanLog != "") {
+		if _, err := os.Stat(log); err == nil {
+			cfg.Spans = config.Strings{log}
+		}
+	}
 	if f.data != "" {
 		cfg.Data = abs(f.data)
 	}

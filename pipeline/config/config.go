@@ -33,6 +33,8 @@ type Config struct {
 	Verify  Verify  `yaml:"verify"`
 	Impact  Impact  `yaml:"impact"`
 	Publish Publish `yaml:"publish"`
+	Agent   Agent   `yaml:"agent"`
+	Replay  Replay  `yaml:"replay"`
 }
 
 // Default returns the settings that apply without a file, with paths under dir.
@@ -54,6 +56,8 @@ func defaults(dir string) *Config {
 		Verify:  defaultVerify(),
 		Impact:  defaultImpact(),
 		Publish: defaultPublish(),
+		Agent:   defaultAgent(),
+		Replay:  defaultReplay(),
 	}
 }
 
@@ -78,6 +82,8 @@ func (c *Config) Validate() error {
 	c.Verify.validate(&f)
 	c.Impact.validate(&f)
 	c.Publish.validate(&f)
+	c.Agent.validate(&f)
+	c.Replay.validate(&f)
 	if len(f) > 0 {
 		return &Error{Faults: f}
 	}
@@ -87,6 +93,7 @@ func (c *Config) Validate() error {
 func (c *Config) resolve() {
 	c.Data = c.abs(c.Data)
 	c.Publish.OverlayDir = c.abs(c.Publish.OverlayDir)
+	c.Agent.SpanLog = c.abs(c.Agent.SpanLog)
 	for _, paths := range []Strings{c.Spans, c.Archives, c.Transcripts, c.Skills, c.Agents} {
 		for i, path := range paths {
 			paths[i] = c.abs(path)
