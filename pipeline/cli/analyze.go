@@ -1,17 +1,115 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"io"
+	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+	"github.com/skillmend/skillmend/stages/analyze"
 )
 
-func (a *app) analyzeCommands() []*cobra.Command { return nil }
+func (a *app) analyzeCommands() []*cobra.Command {
+	var options runOptions
+	cmd := a.stageCommand("analyze", "Work out failure rates, kinds of failure and outages from the lake", &options, a.analyzeSteps)
+	options.registerChecks(cmd)
+	return []*cobra.Command{cmd}
+}
 
-func (a *app) queryCommands() []*cobra.Command { return nil }
+func (a *app) analyzeSteps() []runner.Step {
+	return []runner.Step{{Name: "analyze", Phase: runner.Analyze, Do: func(ctx context.Context, run *runner.Run) error {
+		options := a.warehouseOptions(run.Config)
+		options.AsOf, options.ContextID = run.AsOf, run.ContextID
+		return analyze.Run(ctx, run, options)
+	}}}
+}
 
-func (a *app) analyzeSteps() []runner.Step { return nil }
+// openWarehouse starts a session over the live lakes, as the flags see them.
+func (a *app) openWarehouse(ctx context.Context, cfg *config.Config) (*warehouse.DB, error) {
+	return warehouse.Open(ctx, a.warehouseOptions(cfg))
+}
 
-func printAnalyzed(io.Writer, *runner.Analyzed) {}
+func (a *app) warehouseOptions(cfg *config.Config) warehouse.Options {
+	options := warehouse.Options{Config: cfg, AsOf: a.now(), ContextID: a.flags.context}
+	// The analytics stand without the skills' files.
+	if registry, err := a.loadSkills(cfg); err != nil {
+		a.log.Warnf("%v; runs are counted under the names that were logged", err)
+	} else {
+		options.Aliases = registry.Aliases()
+	}
+	return options
+}
+
+const (
+	// shownHealthy is how many skills that are not flagged the failure table shows, and shownFlagged how many that are.
+	shownHealthy = 15
+	shownFlagged = 50
+	minuteLayout = "2006-01-02 15:04"
+)
+
+func printAnalyzed(out io.Writer, found *runner.Analyzed) {
+	if found.Runs > 0 {
+		fmt.Fprintf(out, "%s %s of %s from %s to %s UTC\n\n", humanize.Comma(found.Runs), english.PluralWord(int(found.Runs), "run", ""),
+			english.Plural(len(found.Skills), "skill", ""), found.Window.Start.Format(minuteLayout), found.Window.End.Format(minuteLayout))
+		printRates(out, found.Skills, false)
+	}
+	if len(found.FlaggedByContext) > 0 {
+		fmt.Fprint(out, "\nFlagged in single contexts:\n")
+		printRates(out, found.FlaggedByContext, true)
+	}
+	for _, outage := range found.Incidents {
+		fmt.Fprintf(out, "\nOutage from %s to %s UTC: %s of %s, not held against them: %s\n",
+			outage.StartAt.Format(minuteLayout), outage.EndAt.Format(minuteLayout), english.Plural(outage.RunCount, "failure", ""),
+			english.Plural(outage.SkillCount, "skill", ""), inert.Cut(inert.Line(outage.Pattern), 80))
+	}
+	if found.Idle != "" {
+		if found.Runs > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, inert.Line(found.Idle))
+	}
+}
+
+// printRates prints the failure table. Its counts leave out the environment's failures, as the flag does.
+func printRates(out io.Writer, rates []runner.SkillRate, byContext bool) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "SKILL\tRUNS\tFAILED\tRATE\t95% RANGE\t\tMOST OFTEN\n")
+	shown, healthy, inferred := 0, 0, false
+	for _, r := range rates {
+		if healthy == shownHealthy || shown == shownFlagged {
+			break
+		}
+		shown++
+		name, rate, interval, flag := inert.Cut(inert.Line(r.SkillName), 48), "-", "-", "flagged"
+		if byContext {
+			name += " in " + inert.Cut(inert.Line(cmp.Or(r.ContextID, "(no context)")), 40)
+		}
+		if r.InferredCount > 0 {
+			name, inferred = name+" *", true
+		}
+		if r.OwnTotal() > 0 {
+			rate, interval = fmt.Sprintf("%.0f%%", 100*r.OwnFailureRate), fmt.Sprintf("%.0f-%.0f%%", 100*r.RateLow, 100*r.RateHigh)
+		}
+		if !r.Flagged {
+			flag = ""
+			healthy++
+		}
+		fmt.Fprintf(table, "%s\t%4d\t%6d\t%4s\t%9s\t%s\t%s\n", name, r.OwnTotal(), r.OwnFailures(), rate, interval, flag, inert.Cut(inert.Line(r.TopPattern), 60))
+	}
+	_ = table.Flush()
+	if shown < len(rates) {
+		fmt.Fprintf(out, "and %d more: skillmend query 'from failure_rates'\n", len(rates)-shown)
+	}
+	if inferred {
+		fmt.Fprintln(out, "* Outcomes inferred from transcripts, which hold no verdict.")
+	}
+}

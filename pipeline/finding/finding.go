@@ -78,20 +78,20 @@ type Cluster struct {
 
 // Run is a row of skill_runs. For an archive session, TraceID is the id of its first entry.
 type Run struct {
-	TraceID   string
-	RunAt     time.Time
-	Outcome   string
-	Reason    string
-	StepLabel string
+	TraceID   string    `json:"trace_id"`
+	RunAt     time.Time `json:"run_at"`
+	Outcome   string    `json:"outcome"`
+	Reason    string    `json:"reason"`
+	StepLabel string    `json:"step_label"`
 }
 
 // PhaseFault is one way in which a skill's archive sessions go wrong.
 type PhaseFault struct {
 	// Kind is stalled, backward_step, skipped_phase, failed_gate or correction.
-	Kind string
+	Kind string `json:"kind"`
 	// Detail names the phase, the step, the gate's finding or the note.
-	Detail string
-	Count  int
+	Detail string `json:"detail"`
+	Count  int    `json:"count"`
 	// EntryIDs are the first few entries that show it.
-	EntryIDs []string
+	EntryIDs []string `json:"entry_ids"`
 }

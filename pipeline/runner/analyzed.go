@@ -1,7 +1,39 @@
 package runner
 
-// Analyzed is what the analysis found in its window.
+import (
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/finding"
+)
+
+// Analyzed is what the analysis found in its window. Its text is redacted.
 type Analyzed struct {
-	Runs    int64 `json:"runs"`
-	Flagged int   `json:"flagged"`
+	Window finding.Window `json:"window"`
+	// Results is the folder of the result views.
+	Results string `json:"results"`
+	Runs    int64  `json:"runs"`
+	// Flagged counts the flagged skills of every scope: each context with publish.overlay_dir, else all runs pooled.
+	Flagged int `json:"flagged"`
+	// Skills are the rates pooled over all contexts: flagged ones first, then by own failure rate.
+	Skills []SkillRate `json:"skills"`
+	// FlaggedByContext are the flagged rates of single contexts, where those are the scopes.
+	FlaggedByContext []SkillRate `json:"flagged_by_context,omitempty"`
+	Incidents        []Incident  `json:"incidents"`
+	// Idle says why there is nothing to mend. It is empty when a skill is flagged.
+	Idle string `json:"idle,omitempty"`
+}
+
+// SkillRate is a skill's rate, with the most frequent kind of its own failures.
+type SkillRate struct {
+	finding.Rate
+	TopPattern string `json:"top_pattern"`
+}
+
+// Incident is an outage, whose failures are not held against the skills.
+type Incident struct {
+	StartAt    time.Time `json:"start_at"`
+	EndAt      time.Time `json:"end_at"`
+	RunCount   int       `json:"run_count"`
+	SkillCount int       `json:"skill_count"`
+	Pattern    string    `json:"pattern"`
 }

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/skillmend/skillmend/stages/analyze/export"
+	"github.com/skillmend/skillmend/stages/analyze/stats"
+)
+
+func (a *app) queryCommands() []*cobra.Command {
+	return []*cobra.Command{a.queryCommand(), a.statsCommand()}
+}
+
+func (a *app) queryCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "query SQL",
+		Short: "Ask the lake and its views in DuckDB's SQL",
+		Long: "Runs SQL over the lake as it is, unredacted, also while a run is writing. With - for SQL, it is read from standard input.\n" +
+			"\"show tables\" lists the views, and docs/analysts.md describes them.",
+		Example: "  skillmend query 'from failure_rates where flagged'\n  skillmend query 'from skill_runs' --format parquet > runs.parquet",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			format := export.Format(name)
+			if a.flags.json && !cmd.Flags().Changed("format") {
+				format = export.JSON
+			}
+			if !slices.Contains(export.Formats(), format) {
+				return usageErrorf("--format must be table, csv, json, parquet or arrow, not %q", name)
+			}
+			if file, ok := a.stdout.(*os.File); ok && format.Binary() && term.IsTerminal(int(file.Fd())) {
+				return usageErrorf("--format %s is binary: send it to a file or a pipe", format)
+			}
+			query, err := a.queryText(args[0])
+			if err != nil {
+				return err
+			}
+			cfg, err := a.loadConfig()
+			if err != nil {
+				return err
+			}
+			db, err := a.openWarehouse(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			return export.Write(cmd.Context(), db, query, format, a.stdout)
+		},
+	}
+	cmd.Flags().StringVar(&name, "format", string(export.Table), "`table`, csv, json, parquet or arrow")
+	return cmd
+}
+
+func (a *app) queryText(argument string) (string, error) {
+	if argument == "-" {
+		text, err := io.ReadAll(a.stdin)
+		if err != nil {
+			return "", err
+		}
+		argument = string(text)
+	}
+	if strings.TrimSpace(argument) == "" {
+		return "", usageErrorf("the query is empty")
+	}
+	return argument, nil
+}
+
+func (a *app) statsCommand() *cobra.Command {
+	var asFindings bool
+	var names []string
+	help := "Runs one analysis over all archive entries in the lake:\n"
+	for _, tool := range stats.Tools() {
+		names = append(names, tool.Name)
+		help += fmt.Sprintf("\n  %-28s %s", tool.Name, tool.Description)
+	}
+	cmd := &cobra.Command{
+		Use:       "stats TOOL",
+		Short:     "Analyse the sessions, gates and tags of archives",
+		Long:      help,
+		ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			index := slices.Index(names, strings.Join(args, " "))
+			if index < 0 {
+				return usageErrorf("stats takes one of %s", strings.Join(names, ", "))
+			}
+			cfg, err := a.loadConfig()
+			if err != nil {
+				return err
+			}
+			db, err := a.openWarehouse(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			result, err := stats.Tools()[index].Run(cmd.Context(), db, asFindings)
+			if err != nil {
+				return err
+			}
+			if a.flags.json {
+				return printJSON(a.stdout, result)
+			}
+			return stats.Print(a.stdout, result)
+		},
+	}
+	cmd.Flags().BoolVar(&asFindings, "as-findings", false, "add findings, with recommendations")
+	return cmd
+}

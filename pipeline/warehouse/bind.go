@@ -1,0 +1,142 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	views "github.com/skillmend/skillmend/sql"
+)
+
+// windowRuns is the view through which all windowed views read runs.
+const windowRuns = "window_runs"
+
+// run creates what statement names and then calls do, which must be safe to repeat after a failure to read a file.
+func (db *DB) run(ctx context.Context, statement string, do func() error) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for attempt := 1; ; attempt++ {
+		err := db.bind(ctx, statement)
+		if err == nil {
+			err = do()
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		// Compaction may have taken a listed file away.
+		failure, ok := errors.AsType[*duckdb.Error](err)
+		if !ok || failure.Type != duckdb.ErrorTypeIO || !strings.Contains(failure.Msg, "date=") || attempt == 3 {
+			return err
+		}
+		if err := db.forget(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (db *DB) bind(ctx context.Context, statement string) error {
+	names := views.Words(statement)
+	needsHistory := db.readsHistory(names, map[string]bool{})
+	if slices.ContainsFunc(names, listsCatalog) {
+		names = slices.Concat(slices.Sorted(maps.Keys(db.definitions)), slices.Sorted(maps.Keys(tables)))
+		needsHistory = true
+	}
+	switch {
+	case db.pinned:
+	case needsHistory && db.days != Days{}:
+		db.days = Days{}
+		if err := db.forget(ctx); err != nil {
+			return err
+		}
+	case !needsHistory && len(db.created) == 0:
+		db.days = db.daysAround(db.window.Start)
+	}
+	return db.createAll(ctx, names, nil)
+}
+
+// listsCatalog tells whether a statement with this word may use views that it does not name.
+func listsCatalog(word string) bool {
+	return strings.HasPrefix(word, "duckdb_") || strings.HasPrefix(word, "pragma") ||
+		slices.Contains([]string{"show", "information_schema", "sqlite_master", "query", "query_table"}, word)
+}
+
+// readsHistory tells whether any of the names reads a dated table other than through the window.
+func (db *DB) readsHistory(names []string, seen map[string]bool) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		if seen[name] {
+			return false
+		}
+		seen[name] = true
+		if definition, ok := db.definitions[name]; ok {
+			return !db.windowed(name, map[string]bool{}) && db.readsHistory(definition.Words, seen)
+		}
+		return tables[name].dated
+	})
+}
+
+func (db *DB) windowed(name string, seen map[string]bool) bool {
+	if seen[name] {
+		return false
+	}
+	seen[name] = true
+	return name == windowRuns || slices.ContainsFunc(db.definitions[name].Words, func(word string) bool { return db.windowed(word, seen) })
+}
+
+// createAll skips words that name nothing, and those in pending, which are columns that happen to share a view's name.
+func (db *DB) createAll(ctx context.Context, names, pending []string) error {
+	for _, name := range names {
+		if db.created[name] == "" && !slices.Contains(pending, name) {
+			if err := db.create(ctx, name, pending); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (db *DB) create(ctx context.Context, name string, pending []string) error {
+	keyword, body := "view", ""
+	var args []any
+	var err error
+	if definition, ok := db.definitions[name]; ok {
+		if err := db.createAll(ctx, definition.Words, append(pending, name)); err != nil {
+			return err
+		}
+		keyword, body = string(definition.Kind), definition.Text
+	} else if _, ok := tables[name]; ok {
+		body, err = db.scan(name)
+	} else if document, ok := documents[name]; ok {
+		var text []byte
+		text, err = document(db)
+		keyword, body, args = "table", "select ?::json as document", []any{string(text)}
+	} else {
+		return nil
+	}
+	if keyword != string(views.Macro) {
+		body = "as " + body
+	}
+	if err == nil {
+		_, err = db.conn.ExecContext(ctx, fmt.Sprintf("create %s %s %s", keyword, name, body), args...)
+	}
+	if err != nil {
+		return fmt.Errorf("read %s: %w", name, err)
+	}
+	db.created[name] = keyword
+	return nil
+}
+
+// forget drops all that was created, so that the next statement lists the lake anew.
+func (db *DB) forget(ctx context.Context) error {
+	for name, keyword := range db.created {
+		if _, err := db.conn.ExecContext(ctx, fmt.Sprintf("drop %s %s", keyword, name)); err != nil {
+			return err
+		}
+		delete(db.created, name)
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package warehouse
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+// documents are the tables through which values pass from Go to SQL: one row each, with JSON in the column "document".
+var documents = map[string]func(*DB) ([]byte, error){
+	"settings_json":  (*DB).settingsJSON,
+	"proposals_json": (*DB).proposalsJSON,
+}
+
+type settings struct {
+	AsOf               time.Time           `json:"as_of"`
+	WindowStart        time.Time           `json:"window_start"`
+	HistoryStart       time.Time           `json:"history_start,omitzero"`
+	OnlyContextID      string              `json:"only_context_id,omitempty"`
+	ByContext          bool                `json:"by_context"`
+	MinRuns            int                 `json:"min_runs"`
+	MinFailureRate     float64             `json:"min_failure_rate"`
+	ImpactDays         int                 `json:"impact_days"`
+	EnvironmentReasons []string            `json:"environment_reasons"`
+	Aliases            map[string]string   `json:"aliases"`
+	PhaseOrders        map[string][]string `json:"phase_orders"`
+}
+
+func (db *DB) settingsJSON() ([]byte, error) {
+	cfg := db.options.Config
+	return json.Marshal(settings{
+		AsOf:               db.window.End,
+		WindowStart:        db.window.Start,
+		HistoryStart:       db.days.First,
+		OnlyContextID:      db.options.ContextID,
+		ByContext:          cfg.Publish.OverlayDir != "",
+		MinRuns:            cfg.Analyze.MinRuns,
+		MinFailureRate:     cfg.Analyze.MinFailureRate,
+		ImpactDays:         cfg.Impact.Days,
+		EnvironmentReasons: cfg.Analyze.EnvironmentReasons,
+		Aliases:            db.options.Aliases,
+		PhaseOrders:        cfg.Analyze.AllPhaseOrders(),
+	})
+}
+
+func (db *DB) proposalsJSON() ([]byte, error) {
+	all, err := proposal.NewStore(db.data).List()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(all)
+}

@@ -1,0 +1,118 @@
+package warehouse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	views "github.com/skillmend/skillmend/sql"
+)
+
+// Latest is the link in a data directory's results that leads to the newest analysis.
+const Latest = "latest"
+
+// ErrNoResults means that a data directory has not been analysed yet.
+var ErrNoResults = errors.New("no analysis has been made yet")
+
+// OpenAnalysis starts a session that reads only the days which the window and the live proposals need.
+// In it, skill_runs and what is made of it cover the window.
+func OpenAnalysis(ctx context.Context, options Options) (*DB, error) {
+	db, err := Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	proposals, err := proposal.NewStore(db.data).List()
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	start := db.window.Start
+	for _, p := range proposals {
+		before := cmp.Or(p.WindowStart, p.CreatedAt.AddDate(0, 0, -options.Config.Analyze.Days))
+		if p.LiveAt != nil && before.Before(start) {
+			start = before
+		}
+	}
+	db.days, db.pinned = db.daysAround(start), true
+	db.redefine("skill_runs", "from "+windowRuns)
+	return db, nil
+}
+
+// WriteResults saves every mart in dir, as <view>.parquet, and calls done after each.
+func (db *DB) WriteResults(ctx context.Context, dir string, done func()) error {
+	for _, name := range Marts() {
+		path := filepath.Join(dir, name+".parquet")
+		if err := db.WriteParquet(ctx, "from "+name, path); err != nil {
+			return err
+		}
+		if err := os.Chmod(path, lake.FileMode); err != nil {
+			return err
+		}
+		done()
+	}
+	return nil
+}
+
+// Marts names the views that an analysis saves.
+func Marts() []string {
+	definitions := views.Definitions()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(definitions)), func(name string) bool { return !definitions[name].Mart })
+}
+
+// OpenResults starts a session over the newest analysis, with that analysis's window and settings.
+func OpenResults(ctx context.Context, data lake.Dir) (*DB, error) {
+	dir, err := filepath.EvalSymlinks(filepath.Join(data.Results(), Latest))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; run skillmend analyze first", data.Path, ErrNoResults)
+	} else if err != nil {
+		return nil, err
+	}
+	files, err := parquetFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"settings", "skill_runs"} {
+		if !slices.Contains(files, filepath.Join(dir, name+".parquet")) {
+			return nil, fmt.Errorf("%s lacks %s.parquet; run skillmend analyze again", dir, name)
+		}
+	}
+	cfg := config.Default(data.Path)
+	cfg.Data = data.Path
+	db, err := Open(ctx, Options{Config: cfg})
+	if err != nil {
+		return nil, err
+	}
+	db.pinned = true
+	for _, file := range files {
+		db.Replace(strings.TrimSuffix(filepath.Base(file), ".parquet"), []string{file})
+	}
+	db.redefine(windowRuns, "from skill_runs")
+	windows, err := Select[finding.Window](ctx, db, `select window_start as start, as_of as "end" from settings`)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	db.window = windows[0]
+	return db, nil
+}
+
+// Replace makes a view read Parquet files that hold its rows already. Call it before the first statement.
+func (db *DB) Replace(view string, files []string) {
+	db.redefine(view, fmt.Sprintf("from read_parquet(%s, hive_partitioning = false)", fileList(files)))
+}
+
+func (db *DB) redefine(view, query string) {
+	db.definitions[view] = views.Definition{Kind: views.View, Text: query, Words: views.Words(query)}
+}
+
+// Unpin lets the statements that follow in an analysis read all history where they need it.
+func (db *DB) Unpin() { db.pinned = false }

@@ -1,0 +1,167 @@
+package warehouse
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+)
+
+// table is how a folder of the lake is read.
+type table struct {
+	folder string
+	schema *parquet.Schema
+	// key tells which rows of several lakes are the same.
+	key   string
+	dated bool
+	// distant reads the days that the other tables leave out.
+	distant bool
+}
+
+const spanKey = "trace_id, span_id, record_hash"
+
+var tables = map[string]table{
+	lake.SpansTable:      {folder: lake.SpansTable, schema: parquet.SchemaOf(lake.Span{}), key: spanKey, dated: true},
+	lake.SpanEventsTable: {folder: lake.SpanEventsTable, schema: parquet.SchemaOf(lake.SpanEvent{}), key: spanKey + ", event_index", dated: true},
+	// With kind in the key, DuckDB filters by it before it compares rows.
+	lake.RunSignalsTable:     {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), key: "kind, seq, " + spanKey, dated: true},
+	"distant_signals":        {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), dated: true, distant: true},
+	lake.ArchiveEntriesTable: {folder: lake.ArchiveEntriesTable, schema: parquet.SchemaOf(lake.ArchiveEntry{}), key: "archive, entry_id"},
+	lake.RejectsTable:        {folder: lake.RejectsTable, schema: parquet.SchemaOf(lake.Reject{}), key: "path, line, reason, record_hash", dated: true},
+}
+
+// checkLakes refuses a folder that is no lake, which would otherwise pass for an empty one.
+func checkLakes(lakes []string) error {
+	for _, dir := range lakes {
+		if strings.Contains(dir, "://") {
+			return fmt.Errorf("lake %s is not on this machine: mount it, or analyze it with --engine spark", dir)
+		}
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return fmt.Errorf("lake: %w", err)
+		}
+		if len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return tables[e.Name()].folder != "" }) {
+			return fmt.Errorf("%s holds no table of a lake: name the folder lake/ of a data directory", dir)
+		}
+		if _, err := lake.Open(filepath.Dir(dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scan returns a select over the files that a table has now. Columns that a file is too old to have are null.
+func (db *DB) scan(name string) (string, error) {
+	t := tables[name]
+	var files []string
+	lakes := 0
+	for _, dir := range slices.Concat([]string{db.data.Lake()}, db.options.Lakes) {
+		found, err := db.list(t, filepath.Join(dir, t.folder))
+		if err != nil {
+			return "", err
+		}
+		files = append(files, found...)
+		lakes += min(len(found), 1)
+	}
+	var nulls, schema []string
+	for _, field := range t.schema.Fields() {
+		nulls = append(nulls, fmt.Sprintf(`null::%s as "%s"`, columnType(field), field.Name()))
+		schema = append(schema, fmt.Sprintf("'%[1]s': {name: '%[1]s', type: '%[2]s', default_value: null}", field.Name(), columnType(field)))
+	}
+	columns := "*"
+	if t.dated {
+		// DuckDB's own hive partitioning would also take columns from folders above the lake.
+		columns += ", try_cast(regexp_extract(filename, 'date=([^/]*)/[^/]*$', 1) as date) as date"
+		nulls = append(nulls, "null::date as date")
+	}
+	if len(files) == 0 {
+		return "select " + strings.Join(nulls, ", ") + " where false", nil
+	}
+	query := fmt.Sprintf("select %s from read_parquet(%s, hive_partitioning = false, schema = map {%s})", columns, fileList(files), strings.Join(schema, ", "))
+	if lakes > 1 && t.key != "" {
+		query += fmt.Sprintf(" qualify row_number() over (partition by %s order by file_index) = 1", t.key)
+	}
+	return query, nil
+}
+
+func (db *DB) list(t table, dir string) ([]string, error) {
+	if !t.dated {
+		files, err := parquetFiles(dir)
+		if err != nil {
+			return nil, err
+		}
+		return db.hold(files)
+	}
+	partitions, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []string
+	for _, partition := range partitions {
+		if strings.HasPrefix(partition.Name(), "date=") && db.days.holds(partition.Name()) != t.distant {
+			found, err := parquetFiles(filepath.Join(dir, partition.Name()))
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, found...)
+		}
+	}
+	return files, nil
+}
+
+// hold opens files that a writer replaces in place, and returns paths that keep leading to what they hold now.
+func (db *DB) hold(paths []string) ([]string, error) {
+	for i, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		db.held = append(db.held, file)
+		paths[i] = fmt.Sprintf("/dev/fd/%d", file.Fd())
+	}
+	return paths, nil
+}
+
+func parquetFiles(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, ".parquet") && !strings.HasPrefix(name, ".") {
+			files = append(files, filepath.Join(dir, name))
+		}
+	}
+	return files, nil
+}
+
+// unglob keeps DuckDB from reading a path as a pattern.
+var unglob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+func fileList(files []string) string {
+	quoted := make([]string, len(files))
+	for i, file := range files {
+		quoted[i] = literal(unglob.Replace(file))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+func columnType(node parquet.Node) string {
+	if !node.Leaf() {
+		return columnType(node.Fields()[0].Fields()[0]) + "[]"
+	}
+	if strings.HasPrefix(node.Type().String(), "TIMESTAMP") {
+		return "timestamptz"
+	}
+	return map[parquet.Kind]string{
+		parquet.Boolean: "boolean", parquet.Int32: "integer", parquet.Int64: "bigint", parquet.Double: "double", parquet.ByteArray: "varchar",
+	}[node.Type().Kind()]
+}

@@ -1,0 +1,161 @@
+// Package warehouse opens DuckDB sessions over a lake, or over the results of an analysis, with the views of package sql.
+// A view is created when a statement first names it, so a session costs only what it is asked.
+package warehouse
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	views "github.com/skillmend/skillmend/sql"
+)
+
+// Options say what a session reads and how it judges runs.
+type Options struct {
+	Config *config.Config
+	// Lakes are the lake folders of other data directories, read beside that of Config.Data.
+	Lakes []string
+	// AsOf is the end of the window.
+	AsOf time.Time
+	// ContextID, when set, limits runs to one context.
+	ContextID string
+	// Aliases maps the names under which skills are logged to their registered names.
+	Aliases map[string]string
+	// MemoryMB limits DuckDB's memory. Zero leaves that to DuckDB.
+	MemoryMB int
+}
+
+// DB is a session. It sees the lake as of its first statements, so open one for each request. It is safe for concurrent use.
+type DB struct {
+	options Options
+	data    lake.Dir
+	window  finding.Window
+
+	pool *sql.DB
+	// spill is a private folder for what does not fit in memory.
+	spill string
+
+	mu          sync.Mutex
+	conn        *sql.Conn
+	definitions map[string]views.Definition
+	// created holds the keyword, such as "table", of each name that exists in DuckDB.
+	created map[string]string
+	// days are those that the created views have read. Once pinned, no statement widens them.
+	days   Days
+	pinned bool
+	// held are open files that the views read.
+	held []*os.File
+}
+
+// Open starts a session over the live lakes. It takes no lock and writes nothing to them.
+func Open(ctx context.Context, options Options) (*DB, error) {
+	data, err := lake.Open(options.Config.Data)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkLakes(options.Lakes); err != nil {
+		return nil, err
+	}
+	end := options.AsOf.UTC()
+	db := &DB{
+		options:     options,
+		data:        data,
+		window:      finding.Window{Start: end.AddDate(0, 0, -options.Config.Analyze.Days), End: end},
+		definitions: views.Definitions(),
+		created:     map[string]string{},
+		spill:       filepath.Join(os.TempDir(), "skillmend-"+rand.Text()),
+	}
+	if err := os.Mkdir(db.spill, 0o700); err != nil {
+		return nil, fmt.Errorf("make room for temporary files: %w; set TMPDIR to a folder that can be written", err)
+	}
+	if err := db.connect(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("start DuckDB: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+// threadMB is the memory that one of DuckDB's threads needs to work without running out.
+const threadMB = 128
+
+func (db *DB) connect(ctx context.Context) error {
+	settings := url.Values{
+		"autoinstall_known_extensions": {"false"},
+		"autoload_known_extensions":    {"false"},
+		// Nothing can be made under this path, so an explicit INSTALL fails too, before it downloads anything.
+		"extension_directory":        {os.DevNull + "/skillmend installs no extensions"},
+		"temp_directory":             {db.spill},
+		"enable_external_file_cache": {"false"},
+	}
+	if limit := db.options.MemoryMB; limit > 0 {
+		settings.Set("memory_limit", strconv.Itoa(limit)+"MB")
+		settings.Set("threads", strconv.Itoa(max(1, min(runtime.GOMAXPROCS(0), limit/threadMB))))
+	}
+	connector, err := duckdb.NewConnector("?"+settings.Encode(), nil)
+	if err != nil {
+		return err
+	}
+	db.pool = sql.OpenDB(connector)
+	if db.conn, err = db.pool.Conn(ctx); err != nil {
+		return err
+	}
+	if _, err := db.conn.ExecContext(ctx, "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set lock_configuration = true"); err != nil {
+		return err
+	}
+	text, err := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR)
+	if err != nil {
+		return err
+	}
+	return duckdb.RegisterScalarUDF(db.conn, "redact", redactFunction{text})
+}
+
+// Close ends the session.
+func (db *DB) Close() error {
+	var err error
+	if db.conn != nil {
+		err = db.conn.Close()
+	}
+	if db.pool != nil {
+		err = errors.Join(err, db.pool.Close())
+	}
+	for _, file := range db.held {
+		err = errors.Join(err, file.Close())
+	}
+	return errors.Join(err, os.RemoveAll(db.spill))
+}
+
+// Window is the period that the windowed views cover.
+func (db *DB) Window() finding.Window { return db.window }
+
+// redactFunction is redact(text) in SQL.
+type redactFunction struct{ text duckdb.TypeInfo }
+
+func (f redactFunction) Config() duckdb.ScalarFuncConfig {
+	return duckdb.ScalarFuncConfig{InputTypeInfos: []duckdb.TypeInfo{f.text}, ResultTypeInfo: f.text}
+}
+
+func (redactFunction) Executor() duckdb.ScalarFuncExecutor {
+	return duckdb.ScalarFuncExecutor{RowExecutor: func(values []driver.Value) (any, error) {
+		return redact.Text(values[0].(string)), nil
+	}}
+}
+
+func literal(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}

@@ -1,0 +1,45 @@
+-- One row per automatic tag of archive entries. Key: tag. Rates are not rounded.
+with entries as materialized (
+    select
+        row_number() over (order by created_at, archive, position) as entry_number,
+        auto_tags,
+        gate_failed,
+        backward.entry_id is not null as went_back,
+        coalesce(regexp_matches(lower(notes), 'error|fail|bug|broken|crash|exception'), false) as notes_error
+    from archive_entries
+    left join (select distinct archive, entry_id from phase_transitions where is_backward) as backward using (archive, entry_id)
+),
+
+uses as (
+    select
+        entry_number, gate_failed, went_back, notes_error,
+        unnest(auto_tags) as tag,
+        generate_subscripts(auto_tags, 1) as place
+    from entries
+),
+
+counts as (
+    select
+        tag,
+        if(contains(tag, ':'), 'v2', 'legacy') as tag_era,
+        count(*) as frequency,
+        count(*) / (select count(*) from entries) as frequency_pct,
+        count(distinct entry_number) filter (gate_failed) as co_occurs_with_gate_failure,
+        count(distinct entry_number) filter (went_back) as co_occurs_with_backward_transition,
+        count(distinct entry_number) filter (notes_error) as co_occurs_with_error_notes,
+        row_number() over (order by count(*) desc, min((entry_number << 24) + place)) as tag_rank
+    from uses
+    group by tag
+)
+
+select
+    *,
+    (co_occurs_with_gate_failure + co_occurs_with_backward_transition + co_occurs_with_error_notes) / (3 * frequency) as signal_score,
+    case
+        when tag_era = 'legacy' then 'legacy'
+        when frequency_pct > 0.8 then 'noise'
+        when signal_score > 0.3 then 'signal'
+        else 'neutral'
+    end as classification
+from counts
+order by tag_rank

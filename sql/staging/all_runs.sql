@@ -1,0 +1,20 @@
+-- One row per run of every context, whatever --context says. Key: run_id.
+select
+    r.run_id,
+    r.source,
+    r.context_id,
+    r.skill_name,
+    r.trace_id,
+    r.conversation_id,
+    r.run_at,
+    r.outcome,
+    r.reason,
+    r.step_label,
+    c.cause,
+    c.excused_by,
+    c.kind_id,
+    c.pattern,
+    r.rule,
+    r.inferred
+from source_runs as r
+left join failure_causes as c on r.run_id = c.run_id

@@ -1,0 +1,92 @@
+// Package analyze is the stage that turns the lake into result views, and answers the questions of query and stats.
+package analyze
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+)
+
+const (
+	keptResults = 14
+	// unfinished is where results are written. Only the holder of the write lock uses it.
+	unfinished = ".unfinished"
+)
+
+// runID matches the folders of analyses, and not those that a person has put beside them.
+var runID = regexp.MustCompile(`^\d{8}T\d{6}`)
+
+// Run writes the result views of the run's window, makes them the latest, and sums them up in run.Summary.
+func Run(ctx context.Context, run *runner.Run, options warehouse.Options) error {
+	options.MemoryMB = run.Config.Analyze.MemoryMB
+	db, err := warehouse.OpenAnalysis(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	dir := filepath.Join(run.Data.Results(), run.Summary.RunID)
+	if err := save(ctx, db, dir, run.Log); err != nil {
+		return err
+	}
+	found, err := summarize(ctx, db, options)
+	if err != nil {
+		return err
+	}
+	found.Results = dir
+	run.Summary.Analyzed = found
+	return prune(dir)
+}
+
+// save lets readers see whole results only: they are written aside, renamed, and then linked.
+func save(ctx context.Context, db *warehouse.DB, dir string, log *runner.Log) error {
+	results := filepath.Dir(dir)
+	staging := filepath.Join(results, unfinished)
+	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, lake.DirMode)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	progress := log.Progress("Analyzing", int64(len(warehouse.Marts())))
+	defer progress.Done()
+	if err := db.WriteResults(ctx, staging, func() { progress.Add(1) }); err != nil {
+		return err
+	}
+	if err := os.Rename(staging, dir); err != nil {
+		return err
+	}
+	latest := filepath.Join(results, warehouse.Latest)
+	// A copy of the data directory that followed links has a folder here.
+	if info, err := os.Lstat(latest); err == nil && info.IsDir() {
+		if err := os.RemoveAll(latest); err != nil {
+			return err
+		}
+	}
+	return renameio.Symlink(filepath.Base(dir), latest)
+}
+
+// prune removes the oldest results beside newest. Run ids sort by time.
+func prune(newest string) error {
+	results := filepath.Dir(newest)
+	entries, err := os.ReadDir(results)
+	if err != nil {
+		return err
+	}
+	older := slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+		return !e.IsDir() || !runID.MatchString(e.Name()) || e.Name() == filepath.Base(newest)
+	})
+	for _, entry := range older[:max(0, len(older)-(keptResults-1))] {
+		if err := os.RemoveAll(filepath.Join(results, entry.Name())); err != nil {
+			return fmt.Errorf("remove old results: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package analyze
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+	views "github.com/skillmend/skillmend/sql"
+)
+
+func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options) (*runner.Analyzed, error) {
+	found := &runner.Analyzed{Window: db.Window()}
+	rates := views.Read("queries/skill_summary.sql")
+	var err error
+	if found.Skills, err = warehouse.Select[runner.SkillRate](ctx, db, rates, sql.Named("pooled", true)); err != nil {
+		return nil, err
+	}
+	for _, skill := range found.Skills {
+		found.Runs += int64(skill.TotalCount + skill.UnknownCount)
+		if skill.Flagged {
+			found.Flagged++
+		}
+	}
+	if options.Config.Publish.OverlayDir != "" {
+		if found.FlaggedByContext, err = warehouse.Select[runner.SkillRate](ctx, db, rates, sql.Named("pooled", false)); err != nil {
+			return nil, err
+		}
+		found.Flagged = len(found.FlaggedByContext)
+	}
+	found.Incidents, err = warehouse.Select[runner.Incident](ctx, db,
+		"select start_at, end_at, run_count, skill_count, patterns[1] as pattern from incidents order by start_at")
+	if err != nil {
+		return nil, err
+	}
+	switch rule := options.Config.Analyze; {
+	case found.Runs == 0:
+		found.Idle, err = explainEmpty(ctx, db)
+	case found.Flagged == 0:
+		found.Idle = fmt.Sprintf("Nothing flagged: no skill has %s or more and an own failure rate of %s%% or more.",
+			english.Plural(rule.MinRuns, "run", ""), strconv.FormatFloat(100*rule.MinFailureRate, 'g', 6, 64))
+	}
+	return found, err
+}
+
+type lakeSummary struct {
+	SpanCount       int       `json:"span_count"`
+	EntryCount      int       `json:"entry_count"`
+	RunCount        int       `json:"run_count"`
+	ContextRunCount int       `json:"context_run_count"`
+	NewestRunAt     time.Time `json:"newest_run_at"`
+	OnlyContextID   string    `json:"only_context_id"`
+}
+
+// explainEmpty looks at all history to say why the window has no run.
+func explainEmpty(ctx context.Context, db *warehouse.DB) (string, error) {
+	db.Unpin()
+	rows, err := warehouse.Select[lakeSummary](ctx, db, views.Read("queries/lake_summary.sql"))
+	if err != nil {
+		return "", err
+	}
+	held, window := rows[0], db.Window()
+	switch {
+	case held.RunCount == 0 && held.SpanCount == 0 && held.EntryCount == 0:
+		return "No spans, archive entries or transcripts in the lake yet. Name some with --spans, --archive or --transcripts.", nil
+	case held.RunCount == 0:
+		return fmt.Sprintf("No runs: the lake holds %s and %s, but none records the outcome of a skill. See docs/analysis.md for what counts as a run.",
+			english.Plural(held.SpanCount, "span", ""), english.Plural(held.EntryCount, "archive entry", "archive entries")), nil
+	case held.OnlyContextID != "" && held.ContextRunCount == 0:
+		return fmt.Sprintf("No runs in context %q, though the lake holds %s.", held.OnlyContextID, english.Plural(held.RunCount, "run", "")), nil
+	}
+	return fmt.Sprintf("No runs in the window from %s to %s. The newest run is of %s: try --as-of %s, or more --days.",
+		window.Start.Format(time.RFC3339), window.End.Format(time.RFC3339), held.NewestRunAt.Format(time.RFC3339),
+		held.NewestRunAt.Add(time.Second).Format(time.RFC3339)), nil
+}
