@@ -3,10 +3,14 @@ package lake
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/gofrs/flock"
+
+	"github.com/skillmend/skillmend/pipeline/internal/disk"
 )
 
 // ErrLocked means that another process is writing to the data directory.
@@ -18,9 +22,14 @@ type Writer struct {
 	lock *flock.Flock
 }
 
-// OpenWriter creates the data directory if need be and takes its lock without waiting.
+// OpenWriter creates the data directory if need be, and takes its lock without waiting.
+// It finishes a commit that was cut short, and discards whatever else was staged.
 func OpenWriter(path string) (*Writer, error) {
-	if err := os.MkdirAll(path, DirMode); err != nil {
+	dir, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := dir.create(); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(path, "writer.lock"), flock.SetPermissions(FileMode))
@@ -31,10 +40,70 @@ func OpenWriter(path string) (*Writer, error) {
 	if !held {
 		return nil, fmt.Errorf("open %s: %w; wait for that run to finish", path, ErrLocked)
 	}
-	return &Writer{Dir: Dir{Path: path}, lock: lock}, nil
+	w := &Writer{Dir: dir, lock: lock}
+	for _, prepare := range []func() error{w.finishCommit, w.label, w.checkInventory} {
+		if err := prepare(); err != nil {
+			return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), w.Close())
+		}
+	}
+	return w, nil
 }
 
 // Close releases the lock.
 func (w *Writer) Close() error {
 	return w.lock.Close()
+}
+
+func (d Dir) create() error {
+	if exists(d.formatFile()) {
+		return nil
+	}
+	if exists(filepath.Join(d.Path, ".git")) {
+		return fmt.Errorf("%s is the top of a git repository, which a data directory would hide from git; name a folder of its own", d.Path)
+	}
+	if err := os.MkdirAll(d.Path, DirMode); err != nil {
+		return fmt.Errorf("create the data directory: %w", err)
+	}
+	names, err := os.ReadDir(d.Path)
+	if info, statErr := os.Stat(d.Path); err == nil && statErr == nil && len(names) == 0 {
+		// A mounted volume may belong to someone else. What we create inside it is closed to others all the same.
+		_ = os.Chmod(d.Path, info.Mode()&^0o007)
+	}
+	return err
+}
+
+// label writes the files that say what the directory is.
+func (w *Writer) label() error {
+	for _, file := range []struct{ path, content string }{
+		{filepath.Join(w.Path, ".gitignore"), "*\n"},
+		{w.formatFile(), strconv.Itoa(Format) + "\n"},
+	} {
+		if !exists(file.path) {
+			if err := w.save(file.path, []byte(file.content)); err != nil {
+				return err
+			}
+		}
+	}
+	return os.MkdirAll(w.Lake(), DirMode)
+}
+
+// save replaces a small file durably and in one step.
+func (w *Writer) save(path string, content []byte) error {
+	draft := filepath.Join(w.staging(), "draft")
+	if err := os.WriteFile(draft, content, FileMode); err != nil {
+		return err
+	}
+	if err := disk.Sync(draft); err != nil {
+		return err
+	}
+	if err := disk.Rename(draft, path); err != nil {
+		return err
+	}
+	return disk.Sync(filepath.Dir(path))
+}
+
+// exists is also true where that cannot be told, so that the next operation on path reports why.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
