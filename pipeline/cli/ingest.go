@@ -1,15 +1,59 @@
 package cli
 
 import (
+	"context"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/stages/ingest"
 )
 
-func (a *app) ingestCommands() []*cobra.Command { return nil }
+func (a *app) ingestCommands() []*cobra.Command {
+	var shard ingest.Shard
+	cmd := a.stageCommand("ingest", "Load what is new in span logs, archives and transcripts into the lake", &runOptions{},
+		func() []runner.Step { return shardSteps(shard) })
+	registerShard(cmd, &shard)
+	return []*cobra.Command{cmd, a.compactCommand()}
+}
 
-func (a *app) ingestSteps() []runner.Step { return nil }
+func registerShard(cmd *cobra.Command, shard *ingest.Shard) {
+	cmd.Flags().Func("shard", "read only part `I/N` of the files, for one of N hosts", func(value string) (err error) {
+		*shard, err = ingest.ParseShard(value)
+		return err
+	})
+}
 
-func printIngested(io.Writer, *runner.Ingested) {}
+func (a *app) ingestSteps() []runner.Step { return shardSteps(ingest.Shard{}) }
+
+func shardSteps(shard ingest.Shard) []runner.Step {
+	return []runner.Step{{Name: "ingest", Phase: runner.Prepare, Do: func(ctx context.Context, run *runner.Run) error {
+		return ingest.Run(ctx, run, shard)
+	}}}
+}
+
+func printIngested(out io.Writer, in *runner.Ingested) {
+	if len(in.Sources) == 0 {
+		fmt.Fprintln(out, "No input is configured: name some with --spans, --archive or --transcripts, or run 'skillmend init'.")
+		return
+	}
+	var parts []string
+	for _, source := range in.Sources {
+		files := "files"
+		if source.Files == 1 {
+			files = "file"
+		}
+		parts = append(parts, fmt.Sprintf("%d new %s from %d %s", source.Loaded, source.Kind, source.Files, files))
+	}
+	fmt.Fprintf(out, "%s (%d read, %d already in the lake, %d rejected)\n", strings.Join(parts, ", "), in.Read, in.Duplicates, in.Rejected)
+	for _, r := range in.Rejects {
+		fmt.Fprintf(out, "  %s\n", inert.Line(fmt.Sprintf("%d %s, first at %s:%d: %s", r.Count, r.Cause, r.Path, r.Line, r.Reason)))
+	}
+	if in.Rejected > 0 {
+		fmt.Fprintln(out, `  To see them all: skillmend query "from rejects"`)
+	}
+}

@@ -1,0 +1,90 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/stages/ingest/internal/format"
+	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
+	"github.com/skillmend/skillmend/stages/ingest/internal/source"
+)
+
+// conveyor decodes chunks on every core, and takes the results in the order in which they were sent.
+type conveyor struct {
+	ctx   context.Context
+	queue chan func() error
+	// room bounds the bytes on the way. A chunk that is larger takes all of it.
+	room     *semaphore.Weighted
+	capacity int64
+}
+
+// convey runs send on one goroutine, and what it sends on another. It returns the first error of either.
+func convey(ctx context.Context, send func(*conveyor) error) error {
+	capacity := int64(min(2*runtime.GOMAXPROCS(0), 24)) << 20
+	group, ctx := errgroup.WithContext(ctx)
+	c := &conveyor{ctx: ctx, queue: make(chan func() error, 64), room: semaphore.NewWeighted(capacity), capacity: capacity}
+	group.Go(func() error {
+		defer close(c.queue)
+		return send(c)
+	})
+	group.Go(func() error {
+		for take := range c.queue {
+			if err := cmp.Or(take(), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// then has take run after all that was sent before.
+func (c *conveyor) then(take func() error) error {
+	select {
+	case c.queue <- take:
+		return nil
+	case <-c.ctx.Done():
+		return c.ctx.Err()
+	}
+}
+
+// sendAll has take run for each chunk of a file. It returns why reading stopped, if not at the end, apart from its own error.
+func (c *conveyor) sendAll(in input, file *source.File, chunks *frame.Reader, progress *runner.Progress,
+	take func(frame.Chunk, *format.Batch) error,
+) (stopped, err error) {
+	var done int64
+	for {
+		chunk, stopped := chunks.Next()
+		if errors.Is(stopped, io.EOF) {
+			return nil, nil
+		}
+		if stopped != nil {
+			return stopped, nil
+		}
+		now := file.Done()
+		progress.Add(now - done)
+		done = now
+		weight := min(int64(chunk.Size), c.capacity)
+		if err := c.room.Acquire(c.ctx, weight); err != nil {
+			return nil, err
+		}
+		// No writer will finish a record in a compressed file.
+		chunk.Open = chunk.Open && !file.Compressed
+		decoded := make(chan *format.Batch, 1)
+		go func() { decoded <- format.Decode(chunk, in.formats) }()
+		err := c.then(func() error {
+			defer c.room.Release(weight)
+			return take(chunk, <-decoded)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
+	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
+	"github.com/skillmend/skillmend/stages/ingest/internal/table"
+)
+
+var scratches = sync.Pool{New: func() any { return &scratch{keyLists: map[string]string{}} }}
+
+// Decode reads a chunk's records as the given formats. It is safe for concurrent use.
+func Decode(chunk frame.Chunk, formats []Format) *Batch {
+	b := &Batch{
+		Records: make([]Record, 0, len(chunk.Records)), rows: make([]table.Row, 0, 3*len(chunk.Records)),
+		formats: formats, scratch: scratches.Get().(*scratch),
+	}
+	for _, record := range chunk.Records {
+		if b.line = record.Line; record.TooLong {
+			b.Reject(record.Text, &Fault{CauseTooLong, fmt.Sprintf("longer than %d MiB", frame.MaxRecord>>20)})
+		} else {
+			b.text(record.Text, chunk.Open)
+		}
+	}
+	scratches.Put(b.scratch)
+	b.scratch = nil
+	return b
+}
+
+// between may part the records of one line.
+const between = frame.Filler + ","
+
+// text reads a line, which holds several records where a line end was lost.
+func (b *Batch) text(text string, open bool) {
+	text = trimEnd(text)
+	for first := true; text != ""; first = false {
+		value, end, err := b.parser.Parse(text)
+		rest := ""
+		if err == nil && end < len(text) {
+			rest = strings.TrimLeft(text[end:], between)
+		}
+		switch {
+		case err != nil:
+			b.damaged(text, err, open)
+			return
+		case value.Kind() != jsonview.Object && (rest != "" || !first):
+			// This is no record, but words that happen to begin like JSON, as a date does.
+			b.damaged(text, &Fault{CauseInvalidJSON, "text that is not JSON"}, open)
+			return
+		}
+		b.value(value)
+		text = rest
+	}
+}
+
+func trimEnd(text string) string {
+	if strings.HasSuffix(text, "}\n") {
+		return text[:len(text)-1]
+	}
+	return strings.TrimRight(text, frame.Filler)
+}
+
+// damaged rejects text, but for the whole records at its end: a writer that restarts after a crash goes on in the torn line.
+func (b *Batch) damaged(text string, why error, open bool) {
+	var rescued []string
+	budget := 16*len(text) + 1<<16 // In bytes parsed, so that no line takes quadratic time.
+	for start := len(text); budget > 0; {
+		if start = strings.LastIndexByte(text[:start], '{'); start <= 0 {
+			break
+		}
+		value, size, err := b.parser.Parse(text[start:])
+		budget -= size + 1
+		if err == nil && start+size == len(text) {
+			if _, match := b.recognize(value); match == Sure {
+				rescued = append(rescued, text[start:])
+				text = strings.TrimRight(text[:start], frame.Filler)
+				start = len(text)
+			}
+		}
+	}
+	switch {
+	case len(rescued) == 0 && open && errors.Is(why, jsonview.ErrCut):
+		b.Waiting = true
+	case len(rescued) > 0 && text[0] == '{':
+		_, _, err := b.parser.Parse(text)
+		b.Reject(text, cmp.Or(err, why))
+	default:
+		b.Reject(text, why)
+	}
+	for _, record := range slices.Backward(rescued) {
+		b.text(record, false)
+	}
+}
+
+func (b *Batch) value(v jsonview.Value) {
+	if v.Kind() == jsonview.Array {
+		for _, first := range v.All() {
+			if _, match := b.recognize(first); match != No {
+				for _, element := range v.All() {
+					b.object(element)
+				}
+				return
+			}
+			break
+		}
+	}
+	b.object(v)
+}
+
+func (b *Batch) object(v jsonview.Value) {
+	format, match := b.recognize(v)
+	if match == No {
+		b.Reject(v.Raw(), &Fault{CauseUnknown, describe(v)})
+		return
+	}
+	records, rejects := len(b.Records), len(b.Rejects)
+	if err := format.Decode(b, v); err != nil {
+		b.Records, b.Rejects = b.Records[:records], b.Rejects[:rejects]
+		b.Reject(v.Raw(), err)
+	}
+}
+
+func (b *Batch) recognize(v jsonview.Value) (Format, Match) {
+	if v.Kind() == jsonview.Object {
+		for _, format := range b.formats {
+			if match := format.Recognize(v); match != No {
+				return format, match
+			}
+		}
+	}
+	return Format{}, No
+}
+
+// describe says what a value of no known format looks like.
+func describe(v jsonview.Value) string {
+	if v.Kind() != jsonview.Object {
+		return v.Kind().String() + ", not an object"
+	}
+	var keys []string
+	for key := range v.All() {
+		if len(keys) == 6 {
+			keys = append(keys, "…")
+			break
+		}
+		keys = append(keys, inert.Cut(key, 30))
+	}
+	if len(keys) == 0 {
+		return "an empty object"
+	}
+	return "an object with the keys " + strings.Join(keys, ", ")
+}

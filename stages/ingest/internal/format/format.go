@@ -1,0 +1,58 @@
+// Package format turns records into rows. Each format is one file here, and an entry in one of the lists below.
+package format
+
+import (
+	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
+)
+
+// Format is one kind of record. Each record is told apart on its own, so a file may mix formats.
+type Format struct {
+	// Name completes the sentence "skillmend reads ...".
+	Name string
+	// Recognize looks at an object's keys. It runs for every record, so it must be quick.
+	Recognize func(jsonview.Value) Match
+	// Decode adds what an object holds to the batch. After an error, which should be a *Fault,
+	// what it added is dropped and the object is rejected.
+	Decode func(*Batch, jsonview.Value) error
+}
+
+// Match is how well an object fits a format.
+type Match int
+
+const (
+	// No means that the object is of another format.
+	No Match = iota
+	// Maybe is enough for an object that stands on its own.
+	Maybe
+	// Sure means that the object cannot be an inner part of a record. Only such are rescued from a damaged line.
+	Sure
+)
+
+// Spans are the formats of span logs. The first that recognizes a record gets it.
+var Spans = []Format{platform}
+
+// Transcripts are the formats of transcripts.
+var Transcripts []Format
+
+// The causes of rejects.
+const (
+	CauseInvalidJSON = "invalid JSON"
+	CauseCut         = "cut short"
+	CauseTooLong     = "too long"
+	CauseTooDeep     = "too deep"
+	CauseUnknown     = "unknown record"
+	CauseBadField    = "bad field"
+	CauseBadTime     = "bad time"
+)
+
+// Fault is why a record is rejected.
+type Fault struct {
+	// Cause is one of the few above, and Reason is about this record.
+	Cause, Reason string
+}
+
+func (f *Fault) Error() string { return f.Reason }
+
+func wrongType(field string, found jsonview.Value, want jsonview.Kind) *Fault {
+	return &Fault{CauseBadField, field + " is " + found.Kind().String() + ", not " + want.String()}
+}

@@ -1,0 +1,103 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
+)
+
+// Span is a span of any format.
+type Span struct {
+	// Row needs the ids, the name, the kind, the status and the times. AddSpan fills in what is left empty.
+	Row *lake.Span
+	// Attributes and Resource are flat objects.
+	Attributes, Resource jsonview.Value
+	Events               []Event
+	// Text stands for the span's identity where it lacks ids.
+	Text string
+}
+
+// Event is an event of a Span.
+type Event struct {
+	Name string
+	// At is 0 for no time.
+	At         int64
+	Attributes jsonview.Value
+}
+
+// AddSpan adds one record: the span, its events, and what they say about runs.
+func (b *Batch) AddSpan(s *Span) {
+	row := s.Row
+	if !isID(row.TraceID) || !isID(row.SpanID) {
+		row.RecordHash = Hash(s.Text)
+	}
+	if row.DurationMS == nil && row.StartAt != 0 && row.EndAt != 0 {
+		row.DurationMS = new(float64(row.EndAt-row.StartAt) / 1000)
+	}
+	row.Attributes, row.Resource = stored(s.Attributes), stored(s.Resource)
+	row.ContextID = s.Attributes.Get("context_id").Text()
+	row.AttributeKeys = b.keyList(s.Attributes, s.Resource)
+
+	b.Begin(spanIdentity{row.TraceID, row.SpanID, row.RecordHash}.key())
+	b.Add(spans.Row(timeOf(row), row))
+	for i := range s.Events {
+		event := &s.Events[i]
+		if event.At == 0 {
+			event.At = timeOf(row)
+		}
+		if event.Name == "exception" && row.StatusMessage == "" {
+			row.StatusMessage = event.Attributes.Get("exception.message").Text()
+		}
+		b.Add(events.Row(event.At, &lake.SpanEvent{
+			TraceID: row.TraceID, SpanID: row.SpanID, RecordHash: row.RecordHash,
+			Name: event.Name, EventAt: event.At, Attributes: stored(event.Attributes), EventIndex: int32(i),
+		}))
+	}
+	b.addSignals(s)
+}
+
+// isID is false for the zeros that OpenTelemetry writes in place of an id.
+func isID(id string) bool {
+	return id != "" && (len(id) < 16 || id[0] != '0' || strings.Trim(id, "0x") != "")
+}
+
+func timeOf(span *lake.Span) int64 {
+	if span.StartAt != 0 {
+		return span.StartAt
+	}
+	return span.EndAt
+}
+
+// stored is JSON text on one line, or nothing for null.
+func stored(v jsonview.Value) string {
+	switch {
+	case v.Kind() == jsonview.Null:
+		return ""
+	case strings.Contains(v.Raw(), "\n"):
+		return v.Compact()
+	}
+	return v.Raw()
+}
+
+// keyList makes the attribute_keys column. A log has few different lists, so they are shared.
+func (b *Batch) keyList(attributes, resource jsonview.Value) string {
+	keys := append(b.keys[:0], ',')
+	for _, object := range [...]jsonview.Value{attributes, resource} {
+		for key := range object.All() {
+			if key != "" {
+				keys = append(append(keys, key...), ',')
+			}
+		}
+	}
+	if b.keys = keys; len(keys) == 1 {
+		return ""
+	}
+	list, known := b.keyLists[string(keys)]
+	if !known {
+		if list = string(keys); len(b.keyLists) < 1<<10 && len(list) < 1<<12 {
+			b.keyLists[list] = list
+		}
+	}
+	return list
+}

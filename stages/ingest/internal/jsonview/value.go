@@ -1,0 +1,157 @@
+package jsonview
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"strconv"
+)
+
+// Kind is a JSON type.
+type Kind int
+
+// The kinds. An absent value is Null.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+func (k Kind) String() string {
+	return [...]string{"null", "a boolean", "a number", "a string", "an array", "an object"}[k]
+}
+
+// Value is a JSON value. The zero Value is an absent one, and every method works on it.
+type Value struct {
+	raw string
+	// index lists the descendants. It is nil in a record too large to index.
+	index []node
+}
+
+func valueAt(nodes []node) Value {
+	return Value{raw: nodes[0].raw, index: nodes[1:nodes[0].size]}
+}
+
+// Kind returns the value's type.
+func (v Value) Kind() Kind {
+	if v.raw == "" {
+		return Null
+	}
+	switch v.raw[0] {
+	case 'n':
+		return Null
+	case 't', 'f':
+		return Bool
+	case '"':
+		return String
+	case '[':
+		return Array
+	case '{':
+		return Object
+	}
+	return Number
+}
+
+// Raw returns the value's JSON text, which is empty only for an absent value.
+func (v Value) Raw() string { return v.raw }
+
+// Compact returns Raw without its spaces and line ends.
+func (v Value) Compact() string {
+	out := bytes.NewBuffer(make([]byte, 0, len(v.raw)))
+	if json.Compact(out, []byte(v.raw)) != nil {
+		return v.raw
+	}
+	return out.String()
+}
+
+// Text returns a string's content, nothing for null, and the JSON text of any other value. Ids may thus be numbers.
+func (v Value) Text() string {
+	switch v.Kind() {
+	case Null:
+		return ""
+	case String:
+		return unescape(v.raw[1 : len(v.raw)-1])
+	case Array, Object:
+		return v.Compact()
+	default:
+		return v.raw
+	}
+}
+
+// Truthy is false for null, false, 0 and whatever is empty, as in Python.
+func (v Value) Truthy() bool {
+	switch v.Kind() {
+	case Null:
+		return false
+	case Bool:
+		return v.raw == "true"
+	case Number:
+		number, _ := strconv.ParseFloat(v.raw, 64)
+		return number != 0
+	case String:
+		return len(v.raw) > 2
+	default:
+		return skipSpace(v.raw, 1) < len(v.raw)-1
+	}
+}
+
+// Get returns an object's member. Of two with one key it returns the last, as Python and JavaScript do.
+func (v Value) Get(key string) Value {
+	var found Value
+	for name, member := range v.All() {
+		if name == key {
+			found = member
+		}
+	}
+	return found
+}
+
+// All yields the members of an object, or the elements of an array with empty keys.
+func (v Value) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for c := (cursor{rest: v}); c.next(); {
+			if !yield(c.key, c.value) {
+				return
+			}
+		}
+	}
+}
+
+// cursor walks the children of a value.
+type cursor struct {
+	rest  Value
+	at    int
+	key   string
+	value Value
+}
+
+func (c *cursor) next() bool {
+	nodes := c.rest.index
+	if nodes == nil {
+		return c.scan()
+	}
+	if c.at >= len(nodes) {
+		return false
+	}
+	c.key, c.value = nodes[c.at].key, valueAt(nodes[c.at:])
+	c.at += nodes[c.at].size
+	return true
+}
+
+// scan finds the next child in the text itself. There, at is the bracket or comma before it.
+func (c *cursor) scan() bool {
+	p := Parser{text: c.rest.raw}
+	start := skipSpace(p.text, c.at+1)
+	if c.rest.Kind() < Array || start >= len(p.text)-1 {
+		return false
+	}
+	if c.rest.Kind() == Object {
+		c.key, start = p.key(start)
+	}
+	end := p.value("", start, 0)
+	c.value, c.at = Value{raw: p.text[start:end]}, skipSpace(p.text, end)
+	return true
+}

@@ -1,0 +1,156 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skillmend/skillmend/stages/ingest/internal/format"
+	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
+	"github.com/skillmend/skillmend/stages/ingest/internal/source"
+)
+
+// logLoader loads files that grow at their end: span logs and transcripts.
+type logLoader struct {
+	*job
+	// earlier are the checkpoints that the run began with, and current those of the files that it has reached.
+	earlier []source.Checkpoint
+	history source.History
+	current map[string]source.Checkpoint
+}
+
+func (j *job) loadLogs(ctx context.Context, inputs []input) error {
+	l := &logLoader{job: j, earlier: j.store.Logs, history: source.NewHistory(j.store.Logs), current: map[string]source.Checkpoint{}}
+	err := convey(ctx, func(c *conveyor) error {
+		for _, in := range inputs {
+			if err := l.send(c, in); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	// Until now, an earlier checkpoint could have been that of a file yet to come, under a new name.
+	l.earlier = slices.DeleteFunc(slices.Clone(l.earlier), func(c source.Checkpoint) bool {
+		if _, replaced := l.current[c.Path]; replaced {
+			return true
+		}
+		_, err := os.Stat(c.Path)
+		return err != nil
+	})
+	return l.commitLogs()
+}
+
+func (l *logLoader) commitLogs() error {
+	l.store.Logs = slices.AppendSeq(slices.Clone(l.earlier), maps.Values(l.current))
+	slices.SortStableFunc(l.store.Logs, func(a, b source.Checkpoint) int { return strings.Compare(a.Path, b.Path) })
+	return l.commit()
+}
+
+// send runs on the reading goroutine, so it changes the loader only through c.
+func (l *logLoader) send(c *conveyor, in input) error {
+	fail := func(err error) error {
+		return c.then(func() error { l.failures = append(l.failures, err); return nil })
+	}
+	file, err := source.Open(in.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // It was rotated since it was found, and the next run finds it under its new name.
+	}
+	if err != nil {
+		return fail(err)
+	}
+	defer file.Close()
+	if checkpoint, unchanged := l.history.Unchanged(file); unchanged {
+		l.progress.Add(in.Size)
+		return c.then(func() error { l.current[in.Path] = checkpoint; return nil })
+	}
+	if err := file.Start(); err != nil {
+		return fail(err)
+	}
+	if in.Guessed && !frame.StartsAsJSON(file.Head) {
+		return c.then(func() error { l.tally.Sources[in.source].Files--; return nil })
+	}
+	if err := refuse(in, file.Head); err != nil {
+		return fail(err)
+	}
+	start, err := l.history.Resume(file)
+	if err != nil {
+		return fail(err)
+	}
+	r := &logReading{logLoader: l, in: in, file: file, position: start, whole: start.Offset == 0}
+	stopped, err := c.sendAll(in, file, frame.NewLog(file, file.Head, start), l.progress, r.take)
+	if err != nil {
+		return err
+	}
+	return c.then(func() error { return r.finish(stopped) })
+}
+
+// logReading is the part of one file that a run reads.
+type logReading struct {
+	*logLoader
+	in       input
+	file     *source.File
+	position frame.Position
+	whole    bool
+	yield    yield
+}
+
+func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
+	var loaded int64
+	for _, record := range batch.Records {
+		isNew, err := r.store.add(record)
+		if err != nil {
+			return err
+		}
+		if isNew {
+			loaded++
+		}
+	}
+	r.tally.count(r.in, loaded, int64(len(batch.Records))-loaded)
+	for _, row := range batch.Rejects {
+		if err := r.reject(r.in, row, row.Line); err != nil {
+			return err
+		}
+	}
+	r.yield.add(batch)
+	if batch.Waiting {
+		r.log.Infof("%s:%d: half a record, which loads once it is finished", r.in.name, chunk.Records[0].Line)
+	}
+	// The text after the last line end is read again unless all of it loaded, since more of it may come.
+	if !chunk.Open || !batch.Waiting && len(batch.Rejects) == 0 {
+		r.position = chunk.End
+	}
+	if err := r.store.hold(chunk.Size); err != nil || !r.store.full() {
+		return err
+	}
+	r.mark(false)
+	return r.commitLogs()
+}
+
+// mark leaves no checkpoint in a file that gave nothing, so that every run reports it, and a later version can read it.
+func (r *logReading) mark(done bool) {
+	if r.file.Stamp != (source.Stamp{}) && (!r.whole || !r.yield.nothing()) {
+		r.current[r.in.Path] = r.file.Checkpoint(r.position, done)
+	}
+}
+
+func (r *logReading) finish(stopped error) error {
+	if errors.Is(stopped, source.ErrDamaged) {
+		r.failures = append(r.failures, fmt.Errorf("%s: %w after line %d; what came before is loaded", r.in.name, stopped, r.position.Lines))
+		r.mark(r.yield.good > 0)
+		return nil
+	}
+	r.mark(stopped == nil)
+	if err := cmp.Or(stopped, r.yield.failure(r.in, r.whole)); err != nil {
+		r.failures = append(r.failures, err)
+	}
+	return nil
+}
