@@ -1,11 +1,112 @@
 package cli
 
 import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/llm"
+	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+	"github.com/skillmend/skillmend/stages/improve"
+	"github.com/skillmend/skillmend/stages/verify"
 )
 
-func (a *app) improveCommands() []*cobra.Command { return nil }
+func (a *app) improveCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.stageCommand("improve", "Draft an edit for each flagged skill of the last analysis", &runOptions{}, func() []runner.Step {
+			return append(a.syncSteps(), (&mending{app: a}).improveStep())
+		}),
+		a.stageCommand("verify", "Check and evaluate the drafts, and refuse those that do worse", &runOptions{}, func() []runner.Step {
+			return []runner.Step{(&mending{app: a}).verifyStep()}
+		}),
+	}
+}
 
-func (a *app) improveSteps() []runner.Step { return nil }
+func (a *app) improveSteps() []runner.Step {
+	m := &mending{app: a, verifyAtOnce: true}
+	return []runner.Step{m.improveStep(), m.verifyStep()}
+}
+
+// mending is what improve and verify share in one run: one model, and so one budget.
+type mending struct {
+	app          *app
+	verifyAtOnce bool
+
+	model    *llm.Client
+	verifier *verify.Stage
+}
+
+func (m *mending) improveStep() runner.Step {
+	return m.step("improve", func(ctx context.Context, run *runner.Run) error {
+		results, err := warehouse.OpenResults(ctx, run.Data.Dir)
+		if err != nil {
+			return err
+		}
+		defer results.Close()
+		registry, err := m.app.loadSkills(run.Config)
+		if err != nil {
+			return err
+		}
+		stage := improve.Stage{Findings: results, Skills: registry, Store: m.verifier.Store, LastChange: m.app.lastChange(run)}
+		if m.model != nil {
+			stage.Model = m.model
+		}
+		if m.verifyAtOnce {
+			stage.Verify = func(ctx context.Context, p *proposal.Proposal) (*proposal.Proposal, error) {
+				return m.verifier.Verify(ctx, run, p)
+			}
+		}
+		return stage.Run(ctx, run)
+	})
+}
+
+func (m *mending) verifyStep() runner.Step {
+	return m.step("verify", func(ctx context.Context, run *runner.Run) error { return m.verifier.Run(ctx, run) })
+}
+
+// step sets up the shared parts before do, and reports the tokens after it.
+func (m *mending) step(name string, do func(context.Context, *runner.Run) error) runner.Step {
+	return runner.Step{Name: name, Phase: runner.Mend, Do: func(ctx context.Context, run *runner.Run) error {
+		if m.verifier == nil {
+			m.model = m.app.newModel(run.Config)
+			m.verifier = &verify.Stage{Store: proposal.NewStore(run.Data.Dir), Env: userCommandEnv(run.Config)}
+		}
+		err := do(ctx, run)
+		if m.model != nil {
+			used := m.model.Usage()
+			run.Summary.Tokens = runner.Tokens{
+				Prompt: used.Prompt, Completion: used.Completion, Total: used.Prompt + used.Completion, CachedReplies: used.CachedReplies,
+			}
+		}
+		return err
+	}}
+}
+
+// newModel returns a client with a budget of its own, or nil where no model is configured.
+func (a *app) newModel(cfg *config.Config) *llm.Client {
+	if !cfg.LLM.Configured() {
+		return nil
+	}
+	return llm.New(cfg.LLM, llm.Options{
+		APIKey:   os.Getenv(cfg.LLM.APIKeyEnv),
+		CacheDir: filepath.Join(lake.Dir{Path: cfg.Data}.Cache(), "replies"),
+		Dir:      cfg.Dir,
+		Env:      userCommandEnv(cfg),
+	})
+}
+
+// userCommandEnv is the environment of llm.command and verify.command. Both may hand untrusted text to an agent
+// with a shell, so they do not get the forge's token, unless that is the model's key too.
+func userCommandEnv(cfg *config.Config) []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return cfg.Publish.TokenEnv != cfg.LLM.APIKeyEnv && strings.HasPrefix(variable, cfg.Publish.TokenEnv+"=")
+	})
+}
