@@ -13,11 +13,14 @@ import (
 
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/stages/ingest"
 )
 
 // commonFlags override the configuration file on every command.
 type commonFlags struct {
 	set *pflag.FlagSet
+	// shard is a flag of the commands that ingest.
+	shard ingest.Shard
 
 	config, data                                 string
 	spans, archives, transcripts, skills, agents []string

@@ -40,6 +40,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := a.stageCommand("run", "Run every stage: telemetry in, pull request or overlay out", &options, a.allSteps)
 	cmd.Flags().BoolVar(&options.dryRun, "dry-run", false, "make drafts and deliver nothing")
 	options.registerChecks(cmd)
+	registerShard(cmd, &a.flags.shard)
 	return cmd
 }
 
