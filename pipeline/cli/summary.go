@@ -68,6 +68,10 @@ func whereItStands(p *proposal.Proposal, dryRun bool) string {
 		return fmt.Sprintf("%s, %s", p.Status, p.PRURL)
 	case p.Branch != "":
 		return fmt.Sprintf("%s on branch %s", p.Status, p.Branch)
+	case p.Patch != "":
+		return fmt.Sprintf("%s as %s in the data directory", p.Status, p.Patch)
+	case p.Overlay != nil && p.Status == proposal.Applied:
+		return "applied to the overlay " + p.Overlay.File
 	case p.Reason != "":
 		return fmt.Sprintf("%s: %s", p.Status, p.Reason)
 	}

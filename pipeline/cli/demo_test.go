@@ -1,0 +1,42 @@
+package cli_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skillmend/skillmend/pipeline/internal/testkit"
+)
+
+func TestDemoMendsItsTwoBrokenSkillsAndItsTipsWork(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	out := p.Exec("skillmend", "demo", ".")
+
+	branches := p.Git("branch", "--list", "--format=%(refname:short)", "skillmend/*")
+	if !regexp.MustCompile(`^skillmend/execution-\w+\nskillmend/exploration-web-\w+$`).MatchString(branches) {
+		t.Fatalf("branches:\n%s", branches)
+	}
+	for _, want := range append(strings.Fields(branches), "+++ b/skills/execution.yaml", "take_control was never called") {
+		if !strings.Contains(out, want) {
+			t.Errorf("the output lacks %q:\n%s", want, out)
+		}
+	}
+
+	tips := regexp.MustCompile(`(?m)^  (git|skillmend) .*$`).FindAllString(out[strings.Index(out, "What to try next"):], -1)
+	if len(tips) < 3 {
+		t.Fatalf("only %d tips:\n%s", len(tips), out)
+	}
+	for _, tip := range tips {
+		if !strings.Contains(tip, "skillmend serve") {
+			p.Exec("sh", "-c", tip)
+		}
+	}
+	if again := p.Git("branch", "--list", "--format=%(refname:short)", "skillmend/*"); again != branches {
+		t.Errorf("a second night changed the branches to:\n%s", again)
+	}
+	if status := p.Git("status", "--porcelain"); status != "" {
+		t.Errorf("the working tree is not clean:\n%s", status)
+	}
+	p.Exit(2, "skillmend", "demo", ".")
+}
