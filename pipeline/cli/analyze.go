@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/inert"
@@ -41,10 +42,16 @@ func (a *app) openWarehouse(ctx context.Context, cfg *config.Config) (*warehouse
 func (a *app) warehouseOptions(cfg *config.Config) warehouse.Options {
 	options := warehouse.Options{Config: cfg, AsOf: a.now(), ContextID: a.flags.context}
 	// The analytics stand without the skills' files.
-	if registry, err := a.loadSkills(cfg); err != nil {
+	registry, err := a.loadSkills(cfg)
+	if err != nil {
 		a.log.Warnf("%v; runs are counted under the names that were logged", err)
-	} else {
-		options.Aliases = registry.Aliases()
+		return options
+	}
+	options.Aliases, options.Instructions = registry.Aliases(), map[string]string{}
+	for _, listed := range registry.All() {
+		if skill, ok := registry.Find(listed.Name); ok {
+			options.Instructions[skill.Name] = skill.Instructions
+		}
 	}
 	return options
 }
@@ -65,6 +72,11 @@ func printAnalyzed(out io.Writer, found *runner.Analyzed) {
 	if len(found.FlaggedByContext) > 0 {
 		fmt.Fprint(out, "\nFlagged in single contexts:\n")
 		printRates(out, found.FlaggedByContext, true)
+	}
+	for _, r := range found.Skills {
+		if r.OlderTextCount > 0 {
+			fmt.Fprintf(out, "%s: not counting %s of an older text (%d failed).\n", inert.Line(r.SkillName), english.Plural(r.OlderTextCount, "run", ""), r.OlderTextFailureCount)
+		}
 	}
 	for _, outage := range found.Incidents {
 		fmt.Fprintf(out, "\nOutage from %s to %s UTC: %s of %s, not held against them: %s\n",
@@ -112,4 +124,13 @@ func printRates(out io.Writer, rates []runner.SkillRate, byContext bool) {
 	if inferred {
 		fmt.Fprintln(out, "* Outcomes inferred from transcripts, which hold no verdict.")
 	}
+}
+
+// analysisFlags say which lakes are read and what does the heavy step.
+type analysisFlags struct {
+	lakes []string
+}
+
+func (f *analysisFlags) register(set *pflag.FlagSet) {
+	set.StringArrayVar(&f.lakes, "lake", nil, "another data directory's lake `folder`, read beside this one's; repeatable")
 }

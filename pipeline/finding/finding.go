@@ -28,6 +28,9 @@ type Rate struct {
 	Flagged          bool    `json:"flagged"`
 	// InferredCount counts the runs whose outcome was inferred from a transcript.
 	InferredCount int `json:"inferred_count"`
+	// OlderTextCount counts the runs that are known to have run another text than today's. No count above includes them.
+	OlderTextCount        int `json:"older_text_count"`
+	OlderTextFailureCount int `json:"older_text_failure_count"`
 }
 
 // OwnFailures counts the failures that are held against the skill.

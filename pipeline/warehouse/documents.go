@@ -7,12 +7,6 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 )
 
-// documents are the tables through which values pass from Go to SQL: one row each, with JSON in the column "document".
-var documents = map[string]func(*DB) ([]byte, error){
-	"settings_json":  (*DB).settingsJSON,
-	"proposals_json": (*DB).proposalsJSON,
-}
-
 type settings struct {
 	AsOf               time.Time           `json:"as_of"`
 	WindowStart        time.Time           `json:"window_start"`

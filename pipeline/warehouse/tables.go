@@ -25,18 +25,6 @@ type table struct {
 	distant bool
 }
 
-const spanKey = "trace_id, span_id, record_hash"
-
-var tables = map[string]table{
-	lake.SpansTable:      {folder: lake.SpansTable, schema: parquet.SchemaOf(lake.Span{}), key: spanKey, dated: true},
-	lake.SpanEventsTable: {folder: lake.SpanEventsTable, schema: parquet.SchemaOf(lake.SpanEvent{}), key: spanKey + ", event_index", dated: true},
-	// With kind in the key, DuckDB filters by it before it compares rows.
-	lake.RunSignalsTable:     {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), key: "kind, seq, " + spanKey, dated: true},
-	"distant_signals":        {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), dated: true, distant: true},
-	lake.ArchiveEntriesTable: {folder: lake.ArchiveEntriesTable, schema: parquet.SchemaOf(lake.ArchiveEntry{}), key: "archive, entry_id"},
-	lake.RejectsTable:        {folder: lake.RejectsTable, schema: parquet.SchemaOf(lake.Reject{}), key: "path, line, reason, record_hash", dated: true},
-}
-
 // checkLakes refuses a folder that is no lake, which would otherwise pass for an empty one.
 func checkLakes(lakes []string) error {
 	for _, dir := range lakes {

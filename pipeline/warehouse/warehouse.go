@@ -23,7 +23,6 @@ import (
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/finding"
 	"github.com/skillmend/skillmend/pipeline/lake"
-	"github.com/skillmend/skillmend/pipeline/redact"
 	views "github.com/skillmend/skillmend/sql"
 )
 
@@ -38,6 +37,8 @@ type Options struct {
 	ContextID string
 	// Aliases maps the names under which skills are logged to their registered names.
 	Aliases map[string]string
+	// Instructions holds today's text of each registered skill, by name.
+	Instructions map[string]string
 	// MemoryMB limits DuckDB's memory. Zero leaves that to DuckDB.
 	MemoryMB int
 }
@@ -118,11 +119,12 @@ func (db *DB) connect(ctx context.Context) error {
 	if _, err := db.conn.ExecContext(ctx, "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set lock_configuration = true"); err != nil {
 		return err
 	}
-	text, err := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR)
-	if err != nil {
-		return err
+	for name, function := range functions {
+		if err := duckdb.RegisterScalarUDF(db.conn, name, function); err != nil {
+			return err
+		}
 	}
-	return duckdb.RegisterScalarUDF(db.conn, "redact", redactFunction{text})
+	return nil
 }
 
 // Close ends the session.
@@ -143,17 +145,16 @@ func (db *DB) Close() error {
 // Window is the period that the windowed views cover.
 func (db *DB) Window() finding.Window { return db.window }
 
-// redactFunction is redact(text) in SQL.
-type redactFunction struct{ text duckdb.TypeInfo }
+// textFunction is a Go function that SQL can call.
+type textFunction func(string) string
 
-func (f redactFunction) Config() duckdb.ScalarFuncConfig {
-	return duckdb.ScalarFuncConfig{InputTypeInfos: []duckdb.TypeInfo{f.text}, ResultTypeInfo: f.text}
+func (textFunction) Config() duckdb.ScalarFuncConfig {
+	text, _ := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR) // It fails for nested types only.
+	return duckdb.ScalarFuncConfig{InputTypeInfos: []duckdb.TypeInfo{text}, ResultTypeInfo: text}
 }
 
-func (redactFunction) Executor() duckdb.ScalarFuncExecutor {
-	return duckdb.ScalarFuncExecutor{RowExecutor: func(values []driver.Value) (any, error) {
-		return redact.Text(values[0].(string)), nil
-	}}
+func (f textFunction) Executor() duckdb.ScalarFuncExecutor {
+	return duckdb.ScalarFuncExecutor{RowExecutor: func(values []driver.Value) (any, error) { return f(values[0].(string)), nil }}
 }
 
 func literal(text string) string {

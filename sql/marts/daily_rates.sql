@@ -7,7 +7,8 @@ with counts as (
         count(*) filter (outcome <> 'UNKNOWN') as total_count,
         count(*) filter (is_failure(outcome)) as failure_count,
         count(*) filter (outcome = 'UNKNOWN') as unknown_count,
-        count(*) filter (cause = 'environment') as environment_count
+        count(*) filter (cause = 'environment') as environment_count,
+        count(*) filter (inferred) as inferred_count
     from skill_runs
     group by run_date, context_id, skill_name
 )

@@ -2,15 +2,18 @@
 -- Examples and tool errors are whole, as logged, so that they can be redacted before they are cut.
 -- Materialized.
 with failures as materialized (
-    select hash(context_id, skill_name, kind_id, cause) as cluster, context_id, skill_name, kind_id, cause, pattern, reason, trace_id, run_at
+    select
+        hash(context_id, skill_name, kind_id, cause) as cluster,
+        context_id, skill_name, kind_id, cause, pattern, reason, trace_id, run_at, inferred
     from window_runs
-    where is_failure(outcome)
+    where is_failure(outcome) and not older_text
 ),
 
 clusters as (
     select
         cluster, context_id, skill_name, kind_id, cause,
         count(*) as failure_count,
+        count(*) filter (inferred) as inferred_count,
         min(run_at) as first_seen_at,
         max(run_at) as last_seen_at
     from failures
@@ -73,7 +76,8 @@ select
     coalesce(tool_calls, []) as tool_calls,
     coalesce(tool_errors, []) as tool_errors,
     first_seen_at,
-    last_seen_at
+    last_seen_at,
+    inferred_count
 from clusters
 join patterns using (cluster)
 left join examples using (cluster)

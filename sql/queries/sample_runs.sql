@@ -6,7 +6,7 @@ with numbered as (
         row_number() over (partition by succeeded, reason order by run_at desc, run_id) as repetition,
         count(*) over (partition by kind_id) as kind_count
     from window_runs
-    where cause = 'skill' or outcome = 'SUCCESS'
+    where (cause = 'skill' or outcome = 'SUCCESS') and not older_text
 ),
 
 turns as (

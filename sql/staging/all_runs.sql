@@ -15,6 +15,7 @@ select
     c.kind_id,
     c.pattern,
     r.rule,
-    r.inferred
+    r.inferred,
+    r.older_text
 from source_runs as r
 left join failure_causes as c on r.run_id = c.run_id

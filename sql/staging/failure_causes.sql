@@ -1,7 +1,7 @@
 -- One row per failure, with its kind and whose fault it is. Key: run_id.
 -- Materialized.
 with failures as materialized (
-    select r.run_id, r.skill_name, r.source, epoch_us(r.run_at) as run_us, lower(k.reason) as wording, k.kind_id, k.pattern
+    select r.run_id, r.skill_name, r.source, r.inferred, epoch_us(r.run_at) as run_us, lower(k.reason) as wording, k.kind_id, k.pattern
     from source_runs as r
     join reason_kinds as k on coalesce(r.reason, '') = k.reason
     where is_failure(r.outcome)
@@ -11,7 +11,7 @@ with failures as materialized (
 shared_faults as (
     select run_id
     from failures
-    where source <> 'archive' and run_us is not null and regexp_matches(wording,
+    where source <> 'archive' and not inferred and run_us is not null and regexp_matches(wording,
         'connection (refused|reset)|econn(refused|reset)|no route to host|network is unreachable|name resolution'
         || '|service unavailable|bad gateway|gateway time-?out|too many requests|rate.?limit|quota exceeded|overloaded')
     window same_hour as (partition by kind_id order by run_us range between 3600000000 preceding and 3600000000 following)

@@ -12,8 +12,9 @@ select
     r.outcome,
     r.reason,
     r.step_label,
-    false as inferred
+    false as inferred,
+    false as older_text
 from trace_runs as r
 left join trace_contexts as t on r.trace_id = t.trace_id
 union all by name
-select *, false as inferred from archive_runs
+select *, false as inferred, false as older_text from archive_runs

@@ -1,6 +1,16 @@
 -- One row per context and skill, and one per skill pooled over all contexts. Key: pooled, context_id, skill_name.
+-- Runs of a skill's older text are counted apart, and nowhere else.
 -- Materialized.
-with counts as (
+with runs as (
+    select
+        context_id, skill_name, inferred,
+        case when not older_text then outcome end as outcome,
+        case when not older_text then cause end as cause,
+        case when older_text then outcome end as older_outcome
+    from window_runs
+),
+
+counts as (
     select
         grouping(context_id) = 1 as pooled,
         context_id,
@@ -12,10 +22,12 @@ with counts as (
         count(*) filter (outcome = 'ABORT') as abort_count,
         count(*) filter (outcome = 'UNKNOWN') as unknown_count,
         count(*) filter (cause = 'environment') as environment_count,
-        count(*) filter (inferred) as inferred_count,
+        count(outcome) filter (inferred) as inferred_count,
+        count(older_outcome) as older_text_count,
+        count(*) filter (is_failure(older_outcome)) as older_text_failure_count,
         count(*) filter (cause = 'skill') as own_failure_count,
         total_count - environment_count as own_total_count
-    from window_runs
+    from runs
     group by grouping sets ((context_id, skill_name), (skill_name))
 )
 

@@ -22,7 +22,7 @@ func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options)
 		return nil, err
 	}
 	for _, skill := range found.Skills {
-		found.Runs += int64(skill.TotalCount + skill.UnknownCount)
+		found.Runs += int64(skill.TotalCount + skill.UnknownCount + skill.OlderTextCount)
 		if skill.Flagged {
 			found.Flagged++
 		}

@@ -5,6 +5,7 @@ package stats
 import (
 	"context"
 	"io"
+	"reflect"
 	"strconv"
 
 	"github.com/skillmend/skillmend/pipeline/warehouse"
@@ -43,7 +44,9 @@ type Finding struct {
 type Tool struct {
 	Name        string
 	Description string
-	Run         func(ctx context.Context, db *warehouse.DB, asFindings bool) (Result, error)
+	// Type is that of the results of Run.
+	Type reflect.Type
+	Run  func(ctx context.Context, db *warehouse.DB, asFindings bool) (Result, error)
 }
 
 // Tools lists the analyses.
@@ -58,7 +61,7 @@ func Tools() []Tool {
 }
 
 func tool[R Result](name, description string, run func(context.Context, *warehouse.DB, bool) (R, error)) Tool {
-	return Tool{name, description, func(ctx context.Context, db *warehouse.DB, asFindings bool) (Result, error) {
+	return Tool{name, description, reflect.TypeFor[R](), func(ctx context.Context, db *warehouse.DB, asFindings bool) (Result, error) {
 		return run(ctx, db, asFindings)
 	}}
 }

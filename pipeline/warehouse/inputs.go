@@ -1,0 +1,34 @@
+package warehouse
+
+import (
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/redact"
+)
+
+// This file lists all that the SQL gets from Go.
+
+const spanKey = "trace_id, span_id, record_hash"
+
+// tables are those of the lake.
+var tables = map[string]table{
+	lake.SpansTable:      {folder: lake.SpansTable, schema: parquet.SchemaOf(lake.Span{}), key: spanKey, dated: true},
+	lake.SpanEventsTable: {folder: lake.SpanEventsTable, schema: parquet.SchemaOf(lake.SpanEvent{}), key: spanKey + ", event_index", dated: true},
+	// With kind in the key, DuckDB filters by it before it compares rows.
+	lake.RunSignalsTable:     {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), key: "kind, seq, " + spanKey, dated: true},
+	"distant_signals":        {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), dated: true, distant: true},
+	lake.ArchiveEntriesTable: {folder: lake.ArchiveEntriesTable, schema: parquet.SchemaOf(lake.ArchiveEntry{}), key: "archive, entry_id"},
+	lake.RejectsTable:        {folder: lake.RejectsTable, schema: parquet.SchemaOf(lake.Reject{}), key: "path, line, reason, record_hash", dated: true},
+}
+
+// documents are tables of one row, with JSON in the column "document".
+var documents = map[string]func(*DB) ([]byte, error){
+	"settings_json":  (*DB).settingsJSON,
+	"proposals_json": (*DB).proposalsJSON,
+}
+
+// functions go from text to text, and give null for null.
+var functions = map[string]textFunction{
+	"redact": redact.Text,
+}
