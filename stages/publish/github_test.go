@@ -1,0 +1,206 @@
+package publish
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-github/v62/github"
+)
+
+const token = "t0ken-of-the-tests"
+
+// hub stands in for GitHub Enterprise on loopback, with the real git behind its repository acme/skills.
+type hub struct {
+	*httptest.Server
+	w  *world
+	mu sync.Mutex
+	// pulls are in order of number, from 1.
+	pulls    []*github.PullRequest
+	comments map[string][]*github.IssueComment
+	// posted has the bodies of the requests for labels and reviewers.
+	posted []string
+	// faults answer in the API's place. Each sees requests until it has taken one.
+	faults   []func(w http.ResponseWriter, r *http.Request, api http.Handler) bool
+	requests []string
+}
+
+func newHub(w *world) *hub {
+	h := &hub{w: w, comments: map[string][]*github.IssueComment{}}
+	api := http.NewServeMux()
+	for pattern, handle := range map[string]http.HandlerFunc{
+		"GET pulls": h.list, "POST pulls": h.create, "GET pulls/{n}": h.get, "PATCH pulls/{n}": h.close, "GET issues/{n}": h.issue,
+		"GET issues/{n}/comments": h.listComments, "GET pulls/{n}/comments": h.listComments, "GET pulls/{n}/reviews": h.listComments,
+		"POST issues/{n}/labels": h.note, "POST pulls/{n}/requested_reviewers": h.note, "GET commits": h.commits,
+		"GET assignees": func(w http.ResponseWriter, _ *http.Request) { reply(w, 200, []*github.User{user("maintainer")}) },
+	} {
+		api.HandleFunc(strings.Replace(pattern, " ", " /api/v3/repos/acme/skills/", 1), handle)
+	}
+	api.HandleFunc("GET /api/v3/user", func(w http.ResponseWriter, _ *http.Request) { refuse(w, 403, "Resource not accessible by integration") })
+	gitPath, _ := exec.LookPath("git")
+	backend := &cgi.Handler{Path: gitPath, Args: []string{"http-backend"}, Root: "/acme",
+		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(w.origin), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=bot"}}
+	h.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		_, password, _ := r.BasicAuth()
+		switch {
+		case len(r.Header.Values("Authorization")) > 1:
+			refuse(w, 400, "Duplicate header: Authorization")
+		case password != token && r.Header.Get("Authorization") != "Bearer "+token:
+			refuse(w, 401, "Bad credentials")
+		case strings.HasPrefix(r.URL.Path, "/acme/"):
+			backend.ServeHTTP(w, r)
+		default:
+			h.requests = append(h.requests, r.Method+" "+r.URL.RequestURI())
+			if len(h.faults) > 0 && h.faults[0](w, r, api) {
+				h.faults = h.faults[1:]
+			} else {
+				api.ServeHTTP(w, r)
+			}
+		}
+	}))
+	w.t.Cleanup(h.Close)
+	return h
+}
+
+func reply[T any](w http.ResponseWriter, status int, value T) {
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	reply(w, status, map[string]string{"message": message})
+}
+
+func user(login string) *github.User { return &github.User{Login: &login, Type: new("User")} }
+
+func branchIn(repo, ref string) *github.PullRequestBranch {
+	return &github.PullRequestBranch{Ref: &ref, Repo: &github.Repository{FullName: &repo}}
+}
+
+// onCreate makes the next creation of a pull request go wrong. With works, it is made all the same.
+func (h *hub) onCreate(works bool, answer http.HandlerFunc) {
+	h.faults = append(h.faults, func(w http.ResponseWriter, r *http.Request, api http.Handler) bool {
+		if r.Method != http.MethodPost {
+			return false
+		}
+		if works {
+			api.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		answer(w, r)
+		return true
+	})
+}
+
+func (h *hub) add(pr *github.PullRequest) *github.PullRequest {
+	pr.Number, pr.State = new(len(h.pulls)+1), new("open")
+	pr.HTMLURL = new(fmt.Sprintf("%s/acme/skills/pull/%d", h.URL, *pr.Number))
+	h.pulls = append(h.pulls, pr)
+	return pr
+}
+
+func (h *hub) create(w http.ResponseWriter, r *http.Request) {
+	var n github.NewPullRequest
+	_ = json.NewDecoder(r.Body).Decode(&n)
+	switch {
+	case slices.ContainsFunc(h.pulls, func(pr *github.PullRequest) bool { return *pr.State == "open" && *pr.Head.Ref == *n.Head }):
+		refuse(w, 422, "A pull request already exists for acme:"+*n.Head)
+	case utf8.RuneCountInString(*n.Title) > 256 || utf8.RuneCountInString(*n.Body) > 65536 || h.w.git(h.w.origin, "branch", "--list", *n.Head) == "":
+		refuse(w, 422, "Validation Failed")
+	default:
+		reply(w, 201, h.add(&github.PullRequest{
+			Title: n.Title, Body: n.Body, Draft: n.Draft, Head: branchIn("acme/skills", *n.Head), Base: branchIn("acme/skills", *n.Base),
+			User: &github.User{Login: new("github-actions[bot]"), Type: new("Bot")}, AuthorAssociation: new("NONE"),
+		}))
+	}
+}
+
+func page[T any](w http.ResponseWriter, r *http.Request, items []T) {
+	query := r.URL.Query()
+	size, err := strconv.Atoi(query.Get("per_page"))
+	if size = min(size, 100); err != nil {
+		size = 30
+	}
+	number, _ := strconv.Atoi(query.Get("page"))
+	number = max(number, 1)
+	if number*size < len(items) {
+		query.Set("page", strconv.Itoa(number+1))
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
+	}
+	reply(w, 200, items[min((number-1)*size, len(items)):min(number*size, len(items))])
+}
+
+func (h *hub) list(w http.ResponseWriter, r *http.Request) {
+	found := []*github.PullRequest{}
+	for _, pr := range slices.Backward(h.pulls) {
+		if head := r.FormValue("head"); *pr.State == r.FormValue("state") && (head == "" || head == "acme:"+*pr.Head.Ref) {
+			listed := *pr
+			listed.MergedBy = nil
+			found = append(found, &listed)
+		}
+	}
+	page(w, r, found)
+}
+
+func (h *hub) pull(r *http.Request) *github.PullRequest {
+	n, _ := strconv.Atoi(r.PathValue("n"))
+	return h.pulls[n-1]
+}
+
+func (h *hub) get(w http.ResponseWriter, r *http.Request) { reply(w, 200, h.pull(r)) }
+
+func (h *hub) close(w http.ResponseWriter, r *http.Request) {
+	h.pull(r).State = new("closed")
+	h.get(w, r)
+}
+
+func (h *hub) issue(w http.ResponseWriter, _ *http.Request) {
+	reply(w, 200, github.Issue{ClosedBy: user("maintainer")})
+}
+
+func (h *hub) listComments(w http.ResponseWriter, r *http.Request) {
+	page(w, r, h.comments[strings.TrimPrefix(r.URL.Path, "/api/v3/repos/acme/skills/")])
+}
+
+func (h *hub) note(w http.ResponseWriter, r *http.Request) {
+	var body json.RawMessage
+	_ = json.NewDecoder(r.Body).Decode(&body)
+	h.posted = append(h.posted, string(body))
+	reply(w, 200, []string{})
+}
+
+func (h *hub) commits(w http.ResponseWriter, r *http.Request) {
+	var commits []*github.RepositoryCommit
+	for line := range strings.Lines(h.w.git(h.w.origin, "log", "--format=%cI %ae %s", r.FormValue("sha"), "--", r.FormValue("path"))) {
+		fields := strings.SplitN(line, " ", 3)
+		at, _ := time.Parse(time.RFC3339, fields[0])
+		who := &github.CommitAuthor{Email: &fields[1], Date: &github.Timestamp{Time: at}}
+		commits = append(commits, &github.RepositoryCommit{Commit: &github.Commit{Author: who, Committer: who, Message: &fields[2]}})
+	}
+	page(w, r, commits)
+}
+
+// end closes a pull request as the maintainer would, or merges it by squashing.
+func (h *hub) end(number int, merge bool, at time.Time) {
+	pr := h.pulls[number-1]
+	pr.State, pr.ClosedAt = new("closed"), &github.Timestamp{Time: at}
+	if merge {
+		pr.MergedAt, pr.MergedBy = pr.ClosedAt, user("maintainer")
+		h.w.upstream(at, *pr.Title, func(dir string) { h.w.git(dir, "merge", "--squash", "origin/"+*pr.Head.Ref) })
+	}
+}
+
+func (h *hub) comment(path string, by *github.User, association, body string) {
+	h.comments[path] = append(h.comments[path], &github.IssueComment{User: by, AuthorAssociation: &association, Body: &body})
+}

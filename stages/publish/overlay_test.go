@@ -1,0 +1,214 @@
+package publish
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/skills"
+)
+
+func (w *world) applied(changes ...func(*proposal.Proposal)) *proposal.Proposal {
+	w.t.Helper()
+	p := w.draft("deploy", append(changes, in("acme"))...)
+	w.night()
+	equal(w.t, "the overlay", w.read(w.overlay("acme")), p.ProposedContent)
+	return w.expect(p, proposal.Applied)
+}
+
+func TestRevertGivesBackWhatWasThere(t *testing.T) {
+	w := newFolder(t).withOverlays()
+	only := w.applied()
+	w.now = march(2)
+	got, err := w.desk.Revert(t.Context(), only.ID, "operator", "too slow")
+	w.must(err)
+	equal(t, "the record", fmt.Sprint(got.Status, " ", got.ReviewedBy, " ", got.Reason, " ", *got.ReviewedAt), fmt.Sprint("reverted operator too slow ", march(2)))
+	equal(t, "the overlay", w.read(w.overlay("acme")), "")
+
+	first := w.applied()
+	second := w.applied(editing("Pick a device.", "Pick one."))
+	w.expect(first, proposal.Superseded)
+	w.judge(second, finding.Regressed)
+	w.desk.Config.Impact.RevertOverlays = false
+	equal(t, "news while it is switched off", w.night(), "")
+	w.desk.Config.Impact.RevertOverlays = true
+	contains(t, w.night(), "reverted: ", "33 of 77")
+	equal(t, "the overlay", w.read(w.overlay("acme")), first.ProposedContent)
+	equal(t, "the global skill", w.read(deployFile), skillText("deploy"))
+}
+
+func TestAPersonsOverlayKeepsItsFile(t *testing.T) {
+	w := newFolder(t).withOverlays()
+	theirs := filepath.Join(filepath.Dir(w.overlay("acme")), "custom.md")
+	w.write(theirs, skillText("deploy")+"Our own rule.\n")
+	p := w.draft("deploy", in("acme"))
+	w.night()
+	equal(t, "their file and ours", w.read(theirs)+w.read(w.overlay("acme")), p.ProposedContent)
+}
+
+func TestNothingGoesOverAPersonsChange(t *testing.T) {
+	w := newRepo(t).withOverlays()
+	p := w.applied()
+	theirs := p.ProposedContent + "Our own rule.\n"
+	w.write(w.overlay("acme"), theirs)
+	_, err := w.desk.Revert(t.Context(), p.ID, "operator", "")
+	contains(t, conflictIn(t, err), "+Our own rule.")
+	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	contains(t, conflictIn(t, err), "+Our own rule.")
+	w.judge(p, finding.Regressed)
+	contains(t, w.night(), "held_back", "was changed after")
+	equal(t, "the overlay", w.read(w.overlay("acme")), theirs)
+
+	w.write(w.overlay("acme"), p.ProposedContent)
+	late := w.draft("deploy", in("other"))
+	w.reword(oldStep, "Run nothing.")(w.dir)
+	w.commit(w.dir, march(1), "Fix it by hand")
+	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	contains(t, conflictIn(t, err), "+Run nothing.")
+	_, err = w.desk.Apply(t.Context(), late.ID, "operator", "")
+	contains(t, conflictIn(t, err), "+Run nothing.")
+	w.expect(p, proposal.Applied)
+	w.expect(late, proposal.Draft)
+}
+
+func TestDecisionsNeedTheRightStatus(t *testing.T) {
+	w := newFolder(t).withOverlays()
+	rules := w.draft("deploy", in("acme"), func(p *proposal.Proposal) { p.Author = proposal.RulesAuthor })
+	contains(t, w.night(), "proposals apply "+rules.ID)
+	type decide func(context.Context, string, string, string) (*proposal.Proposal, error)
+	refuses := func(id string, want error, decisions ...decide) {
+		t.Helper()
+		for i, decision := range decisions {
+			if _, err := decision(t.Context(), id, "operator", ""); !errors.Is(err, want) {
+				t.Errorf("decision %d: got %v, want %v", i, err, want)
+			}
+		}
+	}
+	refuses("0123456789ab", proposal.ErrNotFound, w.desk.Apply, w.desk.Decline, w.desk.Revert, w.desk.Promote)
+	refuses(rules.ID, proposal.ErrTransition, w.desk.Revert, w.desk.Promote)
+	refuses(rules.ID, nil, w.desk.Apply)
+	refuses(rules.ID, proposal.ErrTransition, w.desk.Apply, w.desk.Decline)
+}
+
+func TestAContextCannotLeaveTheOverlayDirectory(t *testing.T) {
+	w := newFolder(t)
+	w.draft("deploy", in("../elsewhere"))
+	if _, err := w.withOverlays().try(); !errors.Is(err, skills.ErrUnsafePath) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACrashHeals(t *testing.T) {
+	for name, c := range map[string]struct {
+		written, recorded, declined bool
+		want                        proposal.Status
+	}{
+		"before the file":                {want: proposal.Draft},
+		"before the record":              {written: true, want: proposal.Applied},
+		"before the older one's record":  {written: true, recorded: true, want: proposal.Applied},
+		"with the draft settled by then": {written: true, declined: true, want: proposal.Declined},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newFolder(t).withOverlays()
+			older := w.applied()
+			p := w.draft("deploy", in("acme"), editing("Pick a device.", "Pick one."))
+			j := w.desk.start(runAt(2), self)
+			change := overlayChange{ID: p.ID, File: older.Overlay.File, Before: []byte(p.OriginalContent), After: []byte(p.ProposedContent),
+				Decision: j.decision(proposal.Applied, ""), Supersedes: []string{older.ID}}
+			change.Decision.Overlay = older.Overlay
+			note, err := json.Marshal(change)
+			w.must(err)
+			w.write(j.journalPath(), string(note))
+			if c.written {
+				w.write(w.overlay("acme"), p.ProposedContent)
+			}
+			if c.recorded || c.declined {
+				change.Decision.Status = c.want
+				_, err = w.store.Decide(p.ID, change.Decision)
+				w.must(err)
+			}
+
+			w.must(w.desk.Sync(t.Context(), runAt(3)))
+			w.expect(p, c.want)
+			live, olderStatus := older, proposal.Applied
+			if c.want == proposal.Applied {
+				live, olderStatus = p, proposal.Superseded
+			}
+			w.expect(older, olderStatus)
+			equal(t, "the overlay", w.read(w.overlay("acme")), live.ProposedContent)
+			equal(t, "the journal", w.read(j.journalPath()), "")
+		})
+	}
+}
+
+func TestStaleAndRemovedOverlays(t *testing.T) {
+	w := newFolder(t).withOverlays()
+	w.applied()
+	equal(t, "news", w.night(), "")
+	w.reword("Read the request.", "Read it twice.")(w.dir)
+	p := w.applied(editing("Pick a device.", "Pick one."))
+	contains(t, w.night(), "stale_overlay: Proposal "+p.ID)
+
+	dir := w.desk.Config.Publish.OverlayDir
+	w.must(os.Rename(dir, dir+".unmounted"))
+	w.night()
+	w.expect(p, proposal.Applied)
+	w.must(os.Rename(dir+".unmounted", dir))
+	w.must(os.Remove(w.overlay("acme")))
+	contains(t, w.night(), "a person took it out")
+	w.expect(p, proposal.Reverted)
+}
+
+func TestPromotion(t *testing.T) {
+	w := newClone(t).withOverlays()
+	w.applied(editing("Pick a device.", "Pick one."))
+	p := w.applied()
+	w.upstream(march(1), "Reword", w.reword("Read the request.", "Read it twice."))
+	w.judge(p, finding.Improved)
+	w.desk.Config.Impact.Promote = false
+	equal(t, "news while it is switched off", w.night(), "")
+	w.desk.Config.Impact.Promote = true
+	contains(t, w.night(), "promoted: ")
+	branch := w.expect(p, proposal.Promoted).Branch
+	contains(t, w.show(w.origin, branch), "Read it twice.", "Pick one.", newStep)
+	body := *w.hub.pulls[0].Body
+	m, _ := readMarker(body)
+	said := body + w.git(w.origin, "log", "-1", branch) + fmt.Sprintf("%+v", m)
+	contains(t, said, "10 of 20", "33 of 77")
+	lacks(t, said, "acme", "without control", "abc123", p.Diagnosis, p.ChangeSummary)
+
+	w.hub.end(1, false, march(1))
+	w.night()
+	w.night()
+	w.expect(p, proposal.Applied)
+	equal(t, "pull requests after it was closed", len(w.hub.pulls), 1)
+
+	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	w.loseData()
+	w.night()
+	equal(t, "the recovered context", w.expect(p, proposal.Promoted).ContextID, "acme")
+	w.hub.end(2, true, march(1))
+	w.night()
+	w.expect(p, proposal.Merged)
+	equal(t, "the overlay", w.read(w.overlay("acme")), "")
+}
+
+func TestAMergeKeepsAnOverlayThatAPersonChanged(t *testing.T) {
+	w := newClone(t).withOverlays()
+	p := w.applied()
+	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	theirs := strings.Replace(p.ProposedContent, "Pick a device.", "Pick ours.", 1)
+	w.write(w.overlay("acme"), theirs)
+	w.hub.end(1, true, march(1))
+	contains(t, w.night(), "merged: ", "stale_overlay: ")
+	equal(t, "the overlay", w.read(w.overlay("acme")), theirs)
+}
