@@ -15,6 +15,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/stages/publish"
 )
 
@@ -23,7 +24,7 @@ func (a *app) proposalCommands() []*cobra.Command {
 	cmd.AddCommand(
 		a.proposalsListCommand(),
 		a.proposalsShowCommand(),
-		a.decisionCommand("apply", "Deliver a draft: to its context's overlay, or by git", (*publish.Desk).Apply),
+		a.decisionCommand("apply", "Deliver a draft: to its context's overlay, or by git", a.verifyAndApply),
 		a.decisionCommand("decline", "Turn down a draft or a proposed edit, and close its pull request", (*publish.Desk).Decline),
 		a.decisionCommand("revert", "Take an edit out of its overlay, or offer to undo a merged one", (*publish.Desk).Revert),
 		a.decisionCommand("promote", "Offer an overlay's edit to the global skill", (*publish.Desk).Promote),
@@ -137,6 +138,27 @@ func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Co
 	cmd.Flags().StringVar(&by, "by", "", "the `name` to record (default the user's)")
 	cmd.Flags().StringVar(&reason, "reason", "", "the `text` to record as why; the next prompt sees that of a decline or a revert")
 	return cmd
+}
+
+// verifyAndApply first verifies a draft that only the improve stage has seen.
+func (a *app) verifyAndApply(d *publish.Desk, ctx context.Context, id, by, reason string) (*proposal.Proposal, error) { //nolint:revive // The order of a method expression.
+	p, err := proposal.NewStore(lake.Dir{Path: d.Config.Data}).Get(id)
+	if err != nil {
+		return nil, err
+	}
+	if p.Status == proposal.Draft && p.Verification == nil {
+		m := &mending{app: a}
+		step := m.step("verify", func(ctx context.Context, run *runner.Run) (err error) {
+			if p, err = m.verifier.Verify(ctx, run, p); err == nil && p.Status == proposal.Refused {
+				err = fmt.Errorf("proposal %s was refused: %s", id, p.Reason)
+			}
+			return err
+		})
+		if _, err := a.execute(ctx, d.Config, false, []runner.Step{step}); err != nil {
+			return nil, err
+		}
+	}
+	return d.Apply(ctx, id, by, reason)
 }
 
 func decidingUser() string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
 	"github.com/skillmend/skillmend/skills"
 	"github.com/skillmend/skillmend/stages/publish"
 )
@@ -29,8 +32,20 @@ func (a *app) desk(cfg *config.Config) *publish.Desk {
 		Log:     a.log,
 		Now:     a.now,
 		Skills:  func() (*skills.Registry, error) { return a.loadSkills(cfg) },
-		Impacts: func(context.Context) ([]finding.Impact, error) { return nil, nil },
+		Impacts: func(ctx context.Context) ([]finding.Impact, error) { return lastImpacts(ctx, cfg) },
 	}
+}
+
+// lastImpacts returns none where nothing was analyzed yet.
+func lastImpacts(ctx context.Context, cfg *config.Config) ([]finding.Impact, error) {
+	results, err := warehouse.OpenResults(ctx, lake.Dir{Path: cfg.Data})
+	if errors.Is(err, warehouse.ErrNoResults) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer results.Close()
+	return results.Impacts(ctx)
 }
 
 func (a *app) deskStep(name string, phase runner.Phase, do func(*publish.Desk, context.Context, *runner.Run) error) []runner.Step {
