@@ -14,19 +14,17 @@ import (
 const maxQuote = 140
 
 // remedies pair the wording of a failure with advice. The advice is fixed, so that no logged text becomes an order.
+// Wrong advice is worse than none, so a wording belongs here only if it has one meaning.
 var remedies = []struct {
 	wording *regexp.Regexp
 	advice  string
 }{
-	{wording(`twice|duplicate\w*|already exists?`), "Look at what exists before you create anything."},
-	{wording(`turns|loop\w*|repeated\w*|gave up`), "Do not repeat a call unchanged, and keep a turn for reading the result."},
-	{wording(`before|too early|not ready|not loaded`), "Confirm that the earlier step has finished before you act on it."},
-	{wording(`without|skipped|forgot|never`), "Do the missing step first, and confirm that it worked."},
-	{wording(`left out|omitted|incomplete|missing`), "Compare your answer with each thing that was asked for."},
-	{wording(`not found|no such|unknown|does not exist`), "Look names up first, and use them exactly."},
-	{wording(`invalid|not valid|malformed|schema|pars(?:e|ed|ing)`), "Check the required format before you send anything."},
-	{wording(`timed? ?out|too (?:long|large)`), "Work in smaller pieces."},
-	{wording(`denied|forbidden|not allowed|rejected|interrupted`), "Stay within what was asked, and ask before you go further."},
+	{wording(`still loading|too early|not (?:yet )?ready|before .* (?:loaded|finished|ready)`), "wait until it is ready, and check that it is."},
+	{wording(`without (?:first )?\w+ing|forgot to`), "do the omitted step, and confirm that it worked."},
+	{wording(`(?:created|added|saved|sent) .*(?:twice|duplicates?)|already exist(?:s|ed)`), "look at what exists before you add anything."},
+	{wording(`after \S+ turns|out of turns|max(?:imum)?[ _]turns|turn limit`), "plan your calls, and keep a turn for reading the result."},
+	{wording(`(?:answer|reply|report|summary) (?:left out|omitted|never mentions)`), "compare your answer with each thing that was asked for."},
+	{wording(`(?:invalid|malformed|not valid) (?:json|yaml|xml|csv|format)`), "check the required format before you send anything."},
 }
 
 func wording(words string) *regexp.Regexp {
@@ -41,43 +39,41 @@ var phaseNotes = map[string]string{
 	"correction":    "A person had to correct %s. Confirm the aim before you act.",
 }
 
-// notes returns one list item for each kind of failure, most frequent first. They hold no counts,
-// so that another night with the same failures writes the same section.
+// notes returns one list item for each kind of failure, most frequent first, from the best source that has any.
+// They hold no counts, so that another night with the same failures writes the same section.
 func notes(evidence finding.Evidence) []string {
-	var recurring, single []string
-	add := func(count int, note string) {
-		switch {
-		case slices.Contains(recurring, note) || slices.Contains(single, note):
-		case count > 1:
-			recurring = append(recurring, note)
-		default:
-			single = append(single, note)
+	var phases, recurring, single, steps []string
+	add := func(list *[]string, note string) {
+		if note = "- " + note; !slices.Contains(*list, note) {
+			*list = append(*list, note)
 		}
 	}
 	for _, fault := range evidence.PhaseFaults {
 		if format, known := phaseNotes[fault.Kind]; known && fault.Detail != "" {
-			add(fault.Count, "- "+fmt.Sprintf(format, quote(fault.Detail)))
+			add(&phases, fmt.Sprintf(format, quote(fault.Detail)))
 		}
 	}
-	// An archive's reasons only restate its phase faults.
-	if len(recurring)+len(single) == 0 {
-		for _, cluster := range evidence.Clusters {
-			if guard.Defuse(cluster.Pattern) != "" {
-				add(cluster.FailureCount, strings.TrimSpace("- "+quote(cluster.Pattern)+" "+advice(cluster.Pattern)))
-			}
+	for _, cluster := range evidence.Clusters {
+		list := &single
+		if cluster.FailureCount > 1 {
+			list = &recurring
+		}
+		// Failures that give no reason form a cluster too.
+		if strings.TrimSpace(strings.Join(cluster.Examples, "")) != "" {
+			add(list, quote(cluster.Pattern)+advice(cluster.Pattern))
 		}
 	}
-	if len(recurring)+len(single) == 0 {
-		for _, run := range evidence.Failures {
-			if run.StepLabel != "" {
-				add(1, "- The step "+quote(run.StepLabel)+" failed. Check its result before you go on.")
-			}
+	for _, run := range evidence.Failures {
+		if run.StepLabel != "" {
+			add(&steps, "The step "+quote(run.StepLabel)+" failed. Check its result before you go on.")
 		}
 	}
-	if len(recurring) > 0 {
-		return recurring
+	for _, source := range [][]string{phases, recurring, single} {
+		if len(source) > 0 {
+			return source
+		}
 	}
-	return single
+	return steps
 }
 
 func quote(text string) string {
@@ -87,7 +83,7 @@ func quote(text string) string {
 func advice(pattern string) string {
 	for _, remedy := range remedies {
 		if remedy.wording.MatchString(pattern) {
-			return remedy.advice
+			return " **Instead:** " + remedy.advice
 		}
 	}
 	return ""
