@@ -20,7 +20,8 @@ import (
 type commonFlags struct {
 	set *pflag.FlagSet
 	// shard is a flag of the commands that ingest.
-	shard ingest.Shard
+	shard    ingest.Shard
+	analysis analysisFlags
 
 	config, data                                 string
 	spans, archives, transcripts, skills, agents []string
@@ -47,6 +48,7 @@ func (f *commonFlags) register(root *cobra.Command) {
 	})
 	f.set.IntVar(&f.days, "days", 0, "length of the window in days (default 7)")
 	f.set.StringVar(&f.context, "context", "", "look at the context with this `id` only")
+	f.analysis.register(f.set)
 	f.set.BoolVar(&f.json, "json", false, "print JSON")
 }
 
