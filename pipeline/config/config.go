@@ -28,6 +28,7 @@ type Config struct {
 	Timeout time.Duration `yaml:"timeout"`
 
 	Analyze Analyze `yaml:"analyze"`
+	OTel    OTel    `yaml:"otel"`
 	Improve Improve `yaml:"improve"`
 	LLM     LLM     `yaml:"llm"`
 	Verify  Verify  `yaml:"verify"`
@@ -51,6 +52,7 @@ func defaults(dir string) *Config {
 		Skills:  Strings{"skills"},
 		Timeout: 10 * time.Minute,
 		Analyze: defaultAnalyze(),
+		OTel:    defaultOTel(),
 		Improve: defaultImprove(),
 		LLM:     defaultLLM(),
 		Verify:  defaultVerify(),
@@ -77,6 +79,7 @@ func (c *Config) Validate() error {
 	_, err := c.Location()
 	f.require(err == nil, "timezone", "must be a zone name such as UTC or Europe/Paris, not "+c.Timezone)
 	c.Analyze.validate(&f)
+	c.OTel.validate(&f)
 	c.Improve.validate(&f)
 	c.LLM.validate(&f)
 	c.Verify.validate(&f)
