@@ -40,7 +40,7 @@ func (a *app) openWarehouse(ctx context.Context, cfg *config.Config) (*warehouse
 }
 
 func (a *app) warehouseOptions(cfg *config.Config) warehouse.Options {
-	options := warehouse.Options{Config: cfg, AsOf: a.now(), ContextID: a.flags.context}
+	options := warehouse.Options{Config: cfg, Lakes: a.flags.analysis.lakes, AsOf: a.now(), ContextID: a.flags.context}
 	// The analytics stand without the skills' files.
 	registry, err := a.loadSkills(cfg)
 	if err != nil {

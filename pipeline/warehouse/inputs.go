@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"github.com/duckdb/duckdb-go/v2"
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
@@ -28,7 +29,7 @@ var documents = map[string]func(*DB) ([]byte, error){
 	"proposals_json": (*DB).proposalsJSON,
 }
 
-// functions go from text to text, and give null for null.
-var functions = map[string]textFunction{
-	"redact": redact.Text,
+// functions are written in Go and called from SQL.
+func (db *DB) functions() map[string]duckdb.ScalarFunc {
+	return map[string]duckdb.ScalarFunc{"redact": textFunction(redact.Text)}
 }

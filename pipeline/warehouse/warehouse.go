@@ -119,7 +119,7 @@ func (db *DB) connect(ctx context.Context) error {
 	if _, err := db.conn.ExecContext(ctx, "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set lock_configuration = true"); err != nil {
 		return err
 	}
-	for name, function := range functions {
+	for name, function := range db.functions() {
 		if err := duckdb.RegisterScalarUDF(db.conn, name, function); err != nil {
 			return err
 		}
