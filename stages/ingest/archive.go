@@ -103,7 +103,7 @@ func (r *archiveReading) load(ctx context.Context, file *source.File) error {
 		return err
 	}
 	r.changes = table.NewSink(r.store.tx)
-	defer r.changes.Wait()
+	defer r.changes.Discard()
 	var stopped error
 	err = convey(ctx, func(c *conveyor) (err error) {
 		stopped, err = c.sendAll(r.in, file, frame.NewArchive(file), r.progress, r.take)
@@ -171,7 +171,7 @@ func (r *archiveReading) merge(ctx context.Context) error {
 		return err
 	}
 	merged := table.NewSink(r.store.tx)
-	defer merged.Wait()
+	defer merged.Discard()
 	for _, path := range []string{r.path, changes[0].Staged} {
 		err := readEntries(path, func(row *lake.ArchiveEntry) error {
 			if id := xxh3.HashString128(row.EntryID); r.entries[id].newest == contentOf(row) {

@@ -70,14 +70,18 @@ func openStore(ctx context.Context, data *lake.Writer, log *runner.Log) (*store,
 }
 
 func (s *store) begin() (err error) {
-	s.tx, err = s.data.Begin()
-	s.sink, s.held = table.NewSink(s.tx), 0
+	if s.sink != nil {
+		s.sink.Discard()
+	}
+	if s.tx, err = s.data.Begin(); err == nil {
+		s.sink, s.held = table.NewSink(s.tx), 0
+	}
 	return err
 }
 
 // close drops what was not committed.
 func (s *store) close() {
-	s.sink.Wait()
+	s.sink.Discard()
 	s.tx.Discard()
 	if s.keys != nil {
 		_ = s.keys.Close() // Its files are only read.

@@ -45,10 +45,11 @@ var (
 
 func isoTime(text string, zone *time.Location) (micros int64, local, ok bool) {
 	t, local, ok := parseISO(text, zone)
-	if ok && t.Year() == 1 {
+	year := t.Year()
+	if ok && year == 1 {
 		return 0, false, true // Go and .NET write an unset time so.
 	}
-	return t.UnixMicro(), local, ok && t.Year() >= 1000 && t.Year() < 9999
+	return t.UnixMicro(), local, ok && year >= 1000 && year < 9999
 }
 
 func parseISO(text string, zone *time.Location) (t time.Time, local, ok bool) {
@@ -58,8 +59,7 @@ func parseISO(text string, zone *time.Location) (t time.Time, local, ok bool) {
 	// Only RFC 3339 has a quick parser, so first try the text as that.
 	if len(text) >= len(time.DateTime) {
 		exact := append(make([]byte, 0, 40), text...)
-		local = !strings.ContainsAny(text[len(time.DateTime):], "Z+-")
-		if local {
+		if local = text[len(text)-1] != 'Z' && (len(text) == len(time.DateTime) || text[len(text)-3] != ':'); local {
 			exact = append(exact, 'Z')
 		}
 		if (!local || zone == time.UTC) && t.UnmarshalText(exact) == nil {

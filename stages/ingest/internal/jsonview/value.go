@@ -100,7 +100,22 @@ func (v Value) Truthy() bool {
 
 // Get returns an object's member. Of two with one key it returns the last, as Python and JavaScript do.
 func (v Value) Get(key string) Value {
-	var found Value
+	if v.index == nil && v.raw != "" {
+		return v.scanFor(key)
+	}
+	found := -1
+	for i := 0; i < len(v.index); i += v.index[i].size {
+		if v.index[i].key == key {
+			found = i
+		}
+	}
+	if found < 0 {
+		return Value{}
+	}
+	return valueAt(v.index[found:])
+}
+
+func (v Value) scanFor(key string) (found Value) {
 	for name, member := range v.All() {
 		if name == key {
 			found = member
@@ -112,46 +127,31 @@ func (v Value) Get(key string) Value {
 // All yields the members of an object, or the elements of an array with empty keys.
 func (v Value) All() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for c := (cursor{rest: v}); c.next(); {
-			if !yield(c.key, c.value) {
+		for i, more := 0, true; more; {
+			var key string
+			var child Value
+			if i < len(v.index) {
+				key, child = v.index[i].key, valueAt(v.index[i:])
+				i += v.index[i].size
+			} else if v.index != nil || !v.scan(&i, &key, &child) {
 				return
 			}
+			more = yield(key, child)
 		}
 	}
 }
 
-// cursor walks the children of a value.
-type cursor struct {
-	rest  Value
-	at    int
-	key   string
-	value Value
-}
-
-func (c *cursor) next() bool {
-	nodes := c.rest.index
-	if nodes == nil {
-		return c.scan()
-	}
-	if c.at >= len(nodes) {
+// scan finds the child after the bracket or comma at *at in the text itself, and moves *at past it.
+func (v Value) scan(at *int, key *string, child *Value) bool {
+	start := skipSpace(v.raw, *at+1)
+	if start >= len(v.raw)-1 || v.Kind() < Array {
 		return false
 	}
-	c.key, c.value = nodes[c.at].key, valueAt(nodes[c.at:])
-	c.at += nodes[c.at].size
-	return true
-}
-
-// scan finds the next child in the text itself. There, at is the bracket or comma before it.
-func (c *cursor) scan() bool {
-	p := Parser{text: c.rest.raw}
-	start := skipSpace(p.text, c.at+1)
-	if c.rest.Kind() < Array || start >= len(p.text)-1 {
-		return false
-	}
-	if c.rest.Kind() == Object {
-		c.key, start = p.key(start)
+	p := Parser{text: v.raw}
+	if v.Kind() == Object {
+		*key, start = p.key(start)
 	}
 	end := p.value("", start, 0)
-	c.value, c.at = Value{raw: p.text[start:end]}, skipSpace(p.text, end)
+	*child, *at = Value{raw: v.raw[start:end]}, skipSpace(v.raw, end)
 	return true
 }

@@ -8,71 +8,79 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// encode writes rows column by column. parquet-go's GenericWriter would do this, but in v0.32 it stores
-// some zero values of optional columns as values rather than as NULL, and it cannot fill row groups in parallel.
-func encode(group *parquet.ConcurrentRowGroupWriter, rows []reflect.Value) error {
-	const step = 64 // Few enough rows to stay in the processor's cache from one column to the next.
-	fields, columns := group.Schema().Fields(), group.ColumnWriters()
-	values := make([]parquet.Value, 0, step)
+// parquet-go's GenericWriter also turns structs into columns, but it cannot fill row groups in parallel,
+// and in v0.32 it stores some zero values of optional columns as values rather than as NULL.
+
+// column appends one field of each row to values.
+type column func(values []parquet.Value, rows []unsafe.Pointer) []parquet.Value
+
+func (l *layout) encode(group *parquet.ConcurrentRowGroupWriter, rows []unsafe.Pointer) error {
+	const step = 128 // Few enough rows to stay in the nearest cache from one column to the next.
+	values := make([]parquet.Value, 0, min(step, len(rows)))
 	for some := range slices.Chunk(rows, step) {
-		for i, column := range columns {
-			values = appendColumn(values[:0], some, i, fields[i].Optional())
-			if _, err := column.WriteRowValues(values); err != nil {
+		for i, writer := range group.ColumnWriters() {
+			values = l.columns[i](values[:0], some)
+			if _, err := writer.WriteRowValues(values); err != nil {
 				return err
 			}
-		}
-	}
-	// The last pages are compressed here, so that it does not happen under the file's lock.
-	for _, column := range columns {
-		if err := column.Flush(); err != nil {
-			return err
 		}
 	}
 	return nil
 }
 
-func appendColumn(values []parquet.Value, rows []reflect.Value, column int, optional bool) []parquet.Value {
-	null, defined := parquet.NullValue().Level(0, 0, column), 0
-	if optional {
-		defined = 1
+// columnOf reads a field by its offset, which takes a fraction of the time that reflection does.
+func columnOf(field reflect.StructField, index int, optional bool) column {
+	switch field.Type {
+	case reflect.TypeFor[string]():
+		return scalars(field.Offset, index, optional, textValue)
+	case reflect.TypeFor[int64]():
+		return scalars(field.Offset, index, optional, parquet.Int64Value)
+	case reflect.TypeFor[int32]():
+		return scalars(field.Offset, index, optional, parquet.Int32Value)
+	case reflect.TypeFor[bool]():
+		return scalars(field.Offset, index, optional, parquet.BooleanValue)
+	case reflect.TypeFor[*float64]():
+		return scalars(field.Offset, index, true, func(number *float64) parquet.Value { return parquet.DoubleValue(*number) })
+	case reflect.TypeFor[[]string]():
+		return lists(field.Offset, index)
 	}
-	for _, row := range rows {
-		var value parquet.Value
-		var zero bool
-		switch field := row.Field(column); field.Kind() {
-		case reflect.String:
-			value, zero = parquet.ByteArrayValue(bytesOf(field.String())), field.Len() == 0
-		case reflect.Int64:
-			value, zero = parquet.Int64Value(field.Int()), field.Int() == 0
-		case reflect.Int32:
-			value, zero = parquet.Int32Value(int32(field.Int())), field.Int() == 0
-		case reflect.Bool:
-			value, zero = parquet.BooleanValue(field.Bool()), !field.Bool()
-		case reflect.Pointer:
-			if zero = field.IsNil(); !zero {
-				value = parquet.DoubleValue(field.Elem().Float())
-			}
-		case reflect.Slice:
-			if field.Len() == 0 {
-				values = append(values, null)
-			}
-			for i := range field.Len() {
-				values = append(values, parquet.ByteArrayValue(bytesOf(field.Index(i).String())).Level(min(i, 1), 1, column))
-			}
-			continue
-		default:
-			panic("table: no column holds a " + field.Type().String())
-		}
-		if optional && zero {
-			values = append(values, null)
-		} else {
-			values = append(values, value.Level(0, defined, column))
-		}
-	}
-	return values
+	panic("table: no column holds a " + field.Type.String())
 }
 
-// bytesOf spares a copy of every string. The column only reads the bytes, to copy them into its page.
-func bytesOf(s string) []byte {
-	return unsafe.Slice(unsafe.StringData(s), len(s))
+func scalars[T comparable](offset uintptr, index int, optional bool, valueOf func(T) parquet.Value) column {
+	var zero T
+	ofZero, defined := parquet.NullValue().Level(0, 0, index), 1
+	if !optional {
+		ofZero, defined = valueOf(zero).Level(0, 0, index), 0
+	}
+	return func(values []parquet.Value, rows []unsafe.Pointer) []parquet.Value {
+		for _, row := range rows {
+			if field := *(*T)(unsafe.Add(row, offset)); field == zero {
+				values = append(values, ofZero)
+			} else {
+				values = append(values, valueOf(field).Level(0, defined, index))
+			}
+		}
+		return values
+	}
+}
+
+func lists(offset uintptr, index int) column {
+	return func(values []parquet.Value, rows []unsafe.Pointer) []parquet.Value {
+		for _, row := range rows {
+			list := *(*[]string)(unsafe.Add(row, offset))
+			if len(list) == 0 {
+				values = append(values, parquet.NullValue().Level(0, 0, index))
+			}
+			for i, text := range list {
+				values = append(values, textValue(text).Level(min(i, 1), 1, index))
+			}
+		}
+		return values
+	}
+}
+
+// textValue spares a copy of every string. The column only reads the bytes, to copy them into its page.
+func textValue(text string) parquet.Value {
+	return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text)))
 }

@@ -1,13 +1,11 @@
 package table
 
 import (
-	"bufio"
-	"errors"
-	"os"
+	"context"
 	"path/filepath"
-	"reflect"
 	"runtime"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
@@ -15,96 +13,154 @@ import (
 	"github.com/skillmend/skillmend/pipeline/lake"
 )
 
+// Sizes count the input that rows were made from, and rowSize for each row.
 const (
-	// A window is the rows that wait in memory. It becomes one row group in each file that it touches.
-	windowSize = 24 << 20
-	// rowSize is about what a row takes beside the input that its strings point into.
-	rowSize = 240
-	// maxRowGroups bounds the footers that wait in memory, which matters for a log in no order of time.
+	rowSize = 200
+	// parcelSize is what a worker takes at a time: little enough to be in the processor's cache still.
+	parcelSize = 1 << 20
+	// openSize is what the open row groups of all workers stand for. They hold it compressed, for the most part.
+	openSize   = 160 << 20
+	maxWorkers = 12
+	// A log in no order of time has a small row group open for each of its days. These bound the memory of that.
+	groupSize    = 64 << 10
 	maxRowGroups = 4096
 )
 
-// Sink turns rows into staged files, one for each table and day. One goroutine uses it, and it encodes on others.
+// Sink turns rows into staged files, one for each table and day. One goroutine uses it, and it encodes on every core.
 type Sink struct {
-	tx        *lake.Tx
-	files     map[target]*file
-	window    map[target][]reflect.Value
-	held      int
-	rowGroups int
-	// slots bounds the windows that are being encoded.
-	slots    chan struct{}
-	encoding sync.WaitGroup
-	mu       sync.Mutex
-	err      error
+	tx      *lake.Tx
+	files   map[target]*file
+	parcel  parcel
+	parcels chan parcel
+	workers *errgroup.Group
+	// failed is done once a worker has failed, or the sink is given up.
+	failed    context.Context
+	giveUp    func()
+	rowGroups atomic.Int64
 }
 
-// NewSink stages its files in tx.
+type parcel struct {
+	rows map[target][]unsafe.Pointer
+	to   map[target]*file
+	size int
+	// done, if set, is closed once the parcel is encoded.
+	done chan struct{}
+}
+
+// NewSink stages its files in tx. End it with Close or Discard.
 func NewSink(tx *lake.Tx) *Sink {
-	return &Sink{
-		tx: tx, files: map[target]*file{}, window: map[target][]reflect.Value{},
-		slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 2), 4)),
+	ctx, giveUp := context.WithCancel(context.Background())
+	s := &Sink{tx: tx, files: map[target]*file{}, parcels: make(chan parcel, 1), giveUp: giveUp}
+	s.parcel.rows = map[target][]unsafe.Pointer{}
+	s.workers, s.failed = errgroup.WithContext(ctx)
+	count := min(runtime.GOMAXPROCS(0), maxWorkers)
+	for range count {
+		s.workers.Go(func() error { return s.work(openSize / max(count, 2)) })
 	}
+	return s
 }
 
 // Add takes a row, which must not change afterwards.
 func (s *Sink) Add(row Row) {
-	s.window[row.target] = append(s.window[row.target], row.fields)
-	s.held += rowSize
+	s.parcel.rows[row.target] = append(s.parcel.rows[row.target], row.fields)
+	s.parcel.size += rowSize
 }
 
 // Hold tells the sink that the rows just added keep size bytes of input in memory.
-// It waits while too many are being encoded, and reports any failure so far.
+// It waits while the workers are behind, and reports a failure of theirs.
 func (s *Sink) Hold(size int) error {
-	if s.held += size; s.held >= windowSize {
-		s.flush()
+	if len(s.parcel.rows) > 0 {
+		s.parcel.size += size
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.err
+	if s.parcel.size < parcelSize {
+		return nil
+	}
+	return s.send()
 }
 
 // Full tells whether it is time to Close.
-func (s *Sink) Full() bool { return s.rowGroups >= maxRowGroups }
+func (s *Sink) Full() bool { return s.rowGroups.Load() >= maxRowGroups }
 
-func (s *Sink) flush() {
-	window, large := s.window, s.held >= 2*windowSize
-	s.window, s.held = map[target][]reflect.Value{}, 0
-	s.rowGroups += len(window)
-	var jobs []func() error
-	for to, rows := range window {
+func (s *Sink) send() error {
+	p := s.parcel
+	s.parcel = parcel{rows: map[target][]unsafe.Pointer{}}
+	p.to = map[target]*file{}
+	for to := range p.rows {
 		if s.files[to] == nil {
 			s.files[to] = newFile(s.tx.Stage(), to.layout.schema)
 		}
-		f := s.files[to]
-		jobs = append(jobs, func() error { return f.write(rows) })
+		p.to[to] = s.files[to]
 	}
-	s.slots <- struct{}{}
-	s.encoding.Go(func() {
-		s.run(jobs)
-		<-s.slots
-	})
-	if large {
+	if p.size > 8*parcelSize {
+		p.done = make(chan struct{})
+	}
+	select {
+	case s.parcels <- p:
+	case <-s.failed.Done():
+		return s.workers.Wait()
+	}
+	if p.done != nil {
 		// Encoding copies a huge record several times, so take in no other meanwhile.
-		s.Wait()
+		select {
+		case <-p.done:
+		case <-s.failed.Done():
+			return s.workers.Wait()
+		}
+	}
+	return nil
+}
+
+// work fills a row group of its own in each file, and commits them all whenever they stand for limit bytes.
+func (s *Sink) work(limit int) error {
+	groups, held := map[*file]*parquet.ConcurrentRowGroupWriter{}, 0
+	commit := func() error {
+		for f, group := range groups {
+			if err := f.commit(group); err != nil {
+				return err
+			}
+		}
+		s.rowGroups.Add(int64(len(groups)))
+		clear(groups)
+		held = 0
+		return nil
+	}
+	for {
+		var p parcel
+		var more bool
+		select {
+		case p, more = <-s.parcels:
+		case <-s.failed.Done():
+			return s.failed.Err()
+		}
+		if !more {
+			return commit()
+		}
+		for to, rows := range p.rows {
+			f := p.to[to]
+			if groups[f] == nil {
+				groups[f] = f.writer.BeginRowGroup()
+				held += groupSize
+			}
+			if err := to.layout.encode(groups[f], rows); err != nil {
+				return err
+			}
+		}
+		if held += p.size; held >= limit {
+			if err := commit(); err != nil {
+				return err
+			}
+		}
+		if p.done != nil {
+			close(p.done)
+		}
 	}
 }
 
-func (s *Sink) run(jobs []func() error) {
-	var group errgroup.Group
-	group.SetLimit(4)
-	for _, job := range jobs {
-		group.Go(job)
-	}
-	err := group.Wait()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.err == nil {
-		s.err = err
-	}
+// Discard stops the workers, and returns once nothing is being written. It may follow Close.
+func (s *Sink) Discard() {
+	s.giveUp()
+	_ = s.workers.Wait()
 }
-
-// Wait returns once nothing is being written. A sink that is given up needs only this.
-func (s *Sink) Wait() { s.encoding.Wait() }
 
 // File is a finished file in the staging directory.
 type File struct {
@@ -115,59 +171,19 @@ type File struct {
 
 // Close finishes the files.
 func (s *Sink) Close() ([]File, error) {
-	s.flush()
-	s.Wait()
-	if s.err != nil {
-		return nil, s.err
+	if err := s.send(); err != nil {
+		return nil, err
+	}
+	close(s.parcels)
+	if err := s.workers.Wait(); err != nil {
+		return nil, err
 	}
 	var files []File
-	var jobs []func() error
 	for to, f := range s.files {
+		if err := f.appending(f.writer.Close); err != nil {
+			return nil, err
+		}
 		files = append(files, File{Staged: f.path, Folder: filepath.Join(to.layout.name, lake.Partition(to.day))})
-		jobs = append(jobs, func() error { return f.appending(f.writer.Close) })
 	}
-	s.run(jobs)
-	return files, s.err
-}
-
-// file is open only while a row group is appended, since a log can span more days than a process may have files.
-type file struct {
-	path   string
-	writer *parquet.Writer
-	mu     sync.Mutex
-	out    *bufio.Writer
-}
-
-func newFile(path string, schema *parquet.Schema) *file {
-	f := &file{path: path}
-	f.writer = newWriter(f, schema)
-	return f
-}
-
-func (f *file) Write(b []byte) (int, error) { return f.out.Write(b) }
-
-func (f *file) write(rows []reflect.Value) error {
-	group := f.writer.BeginRowGroup()
-	if err := encode(group, rows); err != nil {
-		return err
-	}
-	return f.appending(func() error {
-		_, err := group.Commit()
-		return err
-	})
-}
-
-func (f *file) appending(write func() error) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	handle, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, lake.FileMode)
-	if err != nil {
-		return err
-	}
-	f.out = bufio.NewWriterSize(handle, 1<<15)
-	if err = write(); err == nil {
-		err = f.out.Flush()
-	}
-	f.out = nil
-	return errors.Join(err, handle.Close())
+	return files, nil
 }

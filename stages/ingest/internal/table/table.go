@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
 // Table is a table whose rows are of type T: a struct of string, int32, int64, bool, *float64 and []string fields.
@@ -18,19 +18,25 @@ type Table[T any] struct {
 }
 
 type layout struct {
-	name   string
-	schema *parquet.Schema
+	name    string
+	schema  *parquet.Schema
+	columns []column
 }
 
 // New describes the table in the lake's folder name.
 func New[T any](name string) Table[T] {
-	return Table[T]{&layout{name: name, schema: parquet.SchemaOf(new(T))}}
+	l := &layout{name: name, schema: parquet.SchemaOf(new(T))}
+	for i, field := range l.schema.Fields() {
+		l.columns = append(l.columns, columnOf(reflect.TypeFor[T]().Field(i), i, field.Optional()))
+	}
+	return Table[T]{l}
 }
 
 // Row is a row of any table.
 type Row struct {
 	target target
-	fields reflect.Value
+	// fields points to the struct that the target's layout was made from.
+	fields unsafe.Pointer
 }
 
 // target is the file that a row goes to.
@@ -46,17 +52,16 @@ func (t Table[T]) Row(at int64, fields *T) Row {
 	if at != 0 {
 		at += day/2 - (at%day+day)%day
 	}
-	return Row{target{t.layout, at}, reflect.ValueOf(fields).Elem()}
+	return Row{target{t.layout, at}, unsafe.Pointer(fields)}
 }
 
-// The fastest level makes files a little larger than the default does, in little more than half the time.
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
+const pageSize = 1 << 19
 
 // longText are the columns whose least and greatest values are of no use, and could be megabytes in a file's footer.
 var longText = []string{"attributes", "resource", "attribute_keys", "status_message", "reason", "excerpt", "notes", "entry"}
 
 func newWriter(out io.Writer, schema *parquet.Schema) *parquet.Writer {
-	options := []parquet.WriterOption{schema, parquet.Compression(codec), parquet.PageBufferSize(1 << 20),
+	options := []parquet.WriterOption{schema, parquet.Compression(&codec{}), parquet.PageBufferSize(pageSize),
 		parquet.WriteBufferSize(0), parquet.DataPageStatistics(false)}
 	for _, column := range longText {
 		options = append(options, parquet.SkipPageBounds(column))
