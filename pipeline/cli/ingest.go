@@ -14,10 +14,8 @@ import (
 )
 
 func (a *app) ingestCommands() []*cobra.Command {
-	var shard ingest.Shard
-	cmd := a.stageCommand("ingest", "Load what is new in span logs, archives and transcripts into the lake", &runOptions{},
-		func() []runner.Step { return shardSteps(shard) })
-	registerShard(cmd, &shard)
+	cmd := a.stageCommand("ingest", "Load what is new in span logs, archives and transcripts into the lake", &runOptions{}, a.ingestSteps)
+	registerShard(cmd, &a.flags.shard)
 	return []*cobra.Command{cmd, a.compactCommand()}
 }
 
@@ -28,11 +26,9 @@ func registerShard(cmd *cobra.Command, shard *ingest.Shard) {
 	})
 }
 
-func (a *app) ingestSteps() []runner.Step { return shardSteps(ingest.Shard{}) }
-
-func shardSteps(shard ingest.Shard) []runner.Step {
+func (a *app) ingestSteps() []runner.Step {
 	return []runner.Step{{Name: "ingest", Phase: runner.Prepare, Do: func(ctx context.Context, run *runner.Run) error {
-		return ingest.Run(ctx, run, shard)
+		return ingest.Run(ctx, run, a.flags.shard)
 	}}}
 }
 

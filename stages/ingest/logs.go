@@ -85,8 +85,8 @@ func (l *logLoader) send(c *conveyor, in input) error {
 	if err != nil {
 		return fail(err)
 	}
-	r := &logReading{logLoader: l, in: in, file: file, position: start, whole: start.Offset == 0}
-	stopped, err := c.sendAll(in, file, frame.NewLog(file, file.Head, start), l.progress, r.take)
+	r := &logReading{logLoader: l, in: in, file: file, place: start, whole: start.Position.Offset == 0}
+	stopped, err := c.sendAll(in, file, frame.NewLog(file, file.Head, start.Position), l.progress, r.take)
 	if err != nil {
 		return err
 	}
@@ -96,14 +96,15 @@ func (l *logLoader) send(c *conveyor, in input) error {
 // logReading is the part of one file that a run reads.
 type logReading struct {
 	*logLoader
-	in       input
-	file     *source.File
-	position frame.Position
-	whole    bool
-	yield    yield
+	in    input
+	file  *source.File
+	place source.Place
+	whole bool
+	yield yield
 }
 
 func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
+	memory := batch.Settle(r.place.Memory)
 	var loaded int64
 	for _, record := range batch.Records {
 		isNew, err := r.store.add(record)
@@ -126,7 +127,7 @@ func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
 	}
 	// The text after the last line end is read again unless all of it loaded, since more of it may come.
 	if !chunk.Open || !batch.Waiting && len(batch.Rejects) == 0 {
-		r.position = chunk.End
+		r.place = source.Place{Position: chunk.End, Memory: memory}
 	}
 	if err := r.store.hold(chunk.Size); err != nil || !r.store.full() {
 		return err
@@ -138,13 +139,13 @@ func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
 // mark leaves no checkpoint in a file that gave nothing, so that every run reports it, and a later version can read it.
 func (r *logReading) mark(done bool) {
 	if r.file.Stamp != (source.Stamp{}) && (!r.whole || !r.yield.nothing()) {
-		r.current[r.in.Path] = r.file.Checkpoint(r.position, done)
+		r.current[r.in.Path] = r.file.Checkpoint(r.place, done)
 	}
 }
 
 func (r *logReading) finish(stopped error) error {
 	if errors.Is(stopped, source.ErrDamaged) {
-		r.failures = append(r.failures, fmt.Errorf("%s: %w after line %d; what came before is loaded", r.in.name, stopped, r.position.Lines))
+		r.failures = append(r.failures, fmt.Errorf("%s: %w after line %d; what came before is loaded", r.in.name, stopped, r.place.Position.Lines))
 		r.mark(r.yield.good > 0)
 		return nil
 	}

@@ -19,9 +19,10 @@ type Batch struct {
 	// Waiting means that the chunk ends in half a record, which is neither loaded nor rejected.
 	Waiting bool
 
-	formats []Format
-	line    int64
-	rows    []table.Row
+	formats   []Format
+	line      int64
+	rows      []table.Row
+	unsettled unsettled
 	*scratch
 }
 

@@ -1,4 +1,4 @@
-// Package format turns records into rows. Each format is one file here, and an entry in one of the lists below.
+// Package format turns records into rows. Each format is one file here, and an entry in a list in formats.go.
 package format
 
 import (
@@ -27,12 +27,6 @@ const (
 	// Sure means that the object cannot be an inner part of a record. Only such are rescued from a damaged line.
 	Sure
 )
-
-// Spans are the formats of span logs. The first that recognizes a record gets it.
-var Spans = []Format{platform}
-
-// Transcripts are the formats of transcripts.
-var Transcripts []Format
 
 // The causes of rejects.
 const (

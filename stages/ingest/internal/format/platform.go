@@ -29,6 +29,8 @@ func recognizePlatform(v jsonview.Value) Match {
 		case "start_time", "end_time", "attributes", "events":
 			hasDetail = hasDetail || set
 		case "trace_id", "parent_id", "kind", "status", "duration_ms":
+		case "start_time_unix_nano":
+			return No
 		default:
 			balance -= 2
 		}
@@ -44,6 +46,14 @@ func recognizePlatform(v jsonview.Value) Match {
 }
 
 func decodePlatform(b *Batch, v jsonview.Value) error {
+	span, err := readPlatform(b, v)
+	if err == nil {
+		b.AddSpan(&span)
+	}
+	return err
+}
+
+func readPlatform(b *Batch, v jsonview.Value) (Span, error) {
 	row := &lake.Span{}
 	span := Span{Row: row, Text: v.Raw()}
 	var context, start, end, events jsonview.Value
@@ -74,7 +84,7 @@ func decodePlatform(b *Batch, v jsonview.Value) error {
 		}
 	}
 	if context.Kind() != jsonview.Object && context.Truthy() {
-		return wrongType("context", context, jsonview.Object)
+		return span, wrongType("context", context, jsonview.Object)
 	}
 	for key, field := range context.All() {
 		setID(row, key, field)
@@ -90,11 +100,7 @@ func decodePlatform(b *Batch, v jsonview.Value) error {
 	row.StartAt, startErr = Time("start_time", start)
 	row.EndAt, endErr = Time("end_time", end)
 	span.Events, eventsErr = b.platformEvents(events)
-	if err := cmp.Or(startErr, endErr, eventsErr); err != nil {
-		return err
-	}
-	b.AddSpan(&span)
-	return nil
+	return span, cmp.Or(startErr, endErr, eventsErr)
 }
 
 func setID(row *lake.Span, key string, field jsonview.Value) {

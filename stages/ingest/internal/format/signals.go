@@ -35,7 +35,11 @@ func spanSignal(s *Span) *lake.RunSignal {
 	if skill, found := strings.CutPrefix(name, "skill.execution."); found {
 		return &lake.RunSignal{Kind: lake.SignalExecution, SkillName: skill}
 	}
-	if tool, found := strings.CutPrefix(name, "skill.tool."); found {
+	tool, found := strings.CutPrefix(name, "skill.tool.")
+	if !found {
+		tool, found = strings.CutPrefix(name, "execute_tool ")
+	}
+	if found {
 		signal := &lake.RunSignal{Kind: lake.SignalTool, StepLabel: tool, Outcome: "success"}
 		reason := cmp.Or(text("tool.error"), text("error.message"))
 		if status := strings.ToLower(text("tool.status")); s.Row.Status == "ERROR" || reason != "" || failedStatus[status] {

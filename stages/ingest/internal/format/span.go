@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
@@ -36,7 +37,7 @@ func (b *Batch) AddSpan(s *Span) {
 		row.DurationMS = new(float64(row.EndAt-row.StartAt) / 1000)
 	}
 	row.Attributes, row.Resource = stored(s.Attributes), stored(s.Resource)
-	row.ContextID = s.Attributes.Get("context_id").Text()
+	row.ContextID = cmp.Or(s.Attributes.Get("context_id").Text(), s.Resource.Get("context_id").Text())
 	row.AttributeKeys = b.keyList(s.Attributes, s.Resource)
 
 	b.Begin(spanIdentity{row.TraceID, row.SpanID, row.RecordHash}.key())
@@ -47,7 +48,7 @@ func (b *Batch) AddSpan(s *Span) {
 			event.At = timeOf(row)
 		}
 		if event.Name == "exception" && row.StatusMessage == "" {
-			row.StatusMessage = event.Attributes.Get("exception.message").Text()
+			row.StatusMessage = cmp.Or(event.Attributes.Get("exception.message").Text(), event.Attributes.Get("exception.type").Text())
 		}
 		b.Add(events.Row(event.At, &lake.SpanEvent{
 			TraceID: row.TraceID, SpanID: row.SpanID, RecordHash: row.RecordHash,

@@ -24,14 +24,6 @@ type Keyed struct {
 	Keys func(path string, add func(keyset.Key) error) error
 }
 
-// KeyedTables lists every table that has keys of its own.
-var KeyedTables = []Keyed{
-	keyed[spanIdentity](lake.SpansTable),
-	// An event may outlive its span, when midnight lies between them and the earlier day is dropped.
-	keyed[spanIdentity](lake.SpanEventsTable),
-	keyed[rejectIdentity](lake.RejectsTable),
-}
-
 // keyed takes as T the columns of which a table's key is made.
 func keyed[T interface{ key() keyset.Key }](name string) Keyed {
 	return Keyed{name, func(path string, add func(keyset.Key) error) error {

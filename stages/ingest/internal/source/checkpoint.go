@@ -25,13 +25,20 @@ type Checkpoint struct {
 	// Done means that there is no more to read for as long as the file has this stamp.
 	Done bool `json:"done"`
 	// Prefix is the checksum of the text's first bytes.
-	Prefix   uint32         `json:"prefix"`
-	Position frame.Position `json:"position"`
+	Prefix uint32 `json:"prefix"`
+	Place
 }
 
-// Checkpoint describes the file as read up to position.
-func (f *File) Checkpoint(position frame.Position, done bool) Checkpoint {
-	return Checkpoint{Path: f.file.Name(), Stamp: f.Stamp, Done: done, Prefix: f.prefix(), Position: position}
+// Place is where reading goes on.
+type Place struct {
+	Position frame.Position `json:"position"`
+	// Memory is what the formats need to know of the text before it.
+	Memory string `json:"memory,omitempty"`
+}
+
+// Checkpoint describes the file as read up to place.
+func (f *File) Checkpoint(place Place, done bool) Checkpoint {
+	return Checkpoint{Path: f.file.Name(), Stamp: f.Stamp, Done: done, Prefix: f.prefix(), Place: place}
 }
 
 func (f *File) prefix() uint32 {
@@ -66,10 +73,10 @@ func (h History) Unchanged(f *File) (Checkpoint, bool) {
 	return Checkpoint{}, false
 }
 
-// Resume moves a file that was just started past the text that the lake holds, and returns that position.
-func (h History) Resume(f *File) (frame.Position, error) {
+// Resume moves a file that was just started past the text that the lake holds, and returns that place.
+func (h History) Resume(f *File) (Place, error) {
 	if f.Stamp == (Stamp{}) {
-		return frame.Position{}, nil
+		return Place{}, nil
 	}
 	var tried []frame.Position
 	for _, candidates := range [][]Checkpoint{h.byInode[f.Stamp.Inode], h.byPrefix[f.prefix()]} {
@@ -79,14 +86,14 @@ func (h History) Resume(f *File) (frame.Position, error) {
 			}
 			tried = append(tried, c.Position)
 			if same, err := f.skipTo(c); same || err != nil {
-				return c.Position, err
+				return c.Place, err
 			}
 			if err := f.Start(); err != nil {
-				return frame.Position{}, err
+				return Place{}, err
 			}
 		}
 	}
-	return frame.Position{}, nil
+	return Place{}, nil
 }
 
 func (f *File) mayHold(c Checkpoint) bool {
