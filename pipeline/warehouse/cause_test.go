@@ -113,6 +113,17 @@ func TestOutagesByWording(t *testing.T) {
 		"2026-02-28 15:00:00+00|2026-02-28 16:30:00+00|4|[a, b]|[wording]")
 }
 
+func TestOneBadTraceIsNoOutage(t *testing.T) {
+	f := newFixture(t)
+	story{runs: 1000}.write(f, 1)
+	var rows []lake.RunSignal
+	for i := range 20 {
+		rows = append(rows, verdictAt("one", ago(20)+int64(i), fmt.Sprint("s", i%4), "replan", "The request makes no sense"))
+	}
+	f.signals(rows...)
+	wantLines(t, f.open(), "select distinct cause from window_runs where trace_id = 'one'", "skill")
+}
+
 // Skills that all failed from their first run on, until they were mended, had no outage.
 func TestAnOutageNeedsHealthBeforeIt(t *testing.T) {
 	f := newFixture(t)

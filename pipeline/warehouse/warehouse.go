@@ -95,6 +95,14 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 // threadMB is the memory that one of DuckDB's threads needs to work without running out.
 const threadMB = 128
 
+// setUp makes results independent of the host. Row groups are small because a thread takes one at a time.
+const setUp = `
+	set TimeZone = 'UTC';
+	set Calendar = 'gregorian';
+	attach ':memory:' as skillmend (row_group_size 16384);
+	use skillmend;
+	set lock_configuration = true`
+
 func (db *DB) connect(ctx context.Context) error {
 	settings := url.Values{
 		"autoinstall_known_extensions": {"false"},
@@ -105,6 +113,7 @@ func (db *DB) connect(ctx context.Context) error {
 		"enable_external_file_cache": {"false"},
 	}
 	if limit := db.options.MemoryMB; limit > 0 {
+		settings.Set("preserve_insertion_order", "false")
 		settings.Set("memory_limit", strconv.Itoa(limit)+"MB")
 		settings.Set("threads", strconv.Itoa(max(1, min(runtime.GOMAXPROCS(0), limit/threadMB))))
 	}
@@ -116,7 +125,7 @@ func (db *DB) connect(ctx context.Context) error {
 	if db.conn, err = db.pool.Conn(ctx); err != nil {
 		return err
 	}
-	if _, err := db.conn.ExecContext(ctx, "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set lock_configuration = true"); err != nil {
+	if _, err := db.conn.ExecContext(ctx, setUp); err != nil {
 		return err
 	}
 	for name, function := range db.functions() {

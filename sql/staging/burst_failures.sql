@@ -2,16 +2,16 @@
 -- Distances are counted in runs, not minutes, so that the test is the same for a quiet and a busy platform.
 -- Materialized.
 with judged as not materialized (
-    select run_id, skill_name, epoch_us(run_at) as run_us, outcome, reason
+    select run_id, hash(coalesce(trace_id, run_id)) as trace, skill_name, epoch_us(run_at) as run_us, outcome, reason
     from source_runs
     where run_at is not null and outcome <> 'UNKNOWN' and source <> 'archive' and not inferred
 ),
 
 failures as materialized (
-    select f.run_id, f.skill_name, f.run_us, f.position, f.run_count, k.kind_id
+    select f.run_id, f.trace, f.skill_name, f.run_us, f.position, f.run_count, k.kind_id
     from (
         select
-            run_id, skill_name, run_us,
+            run_id, trace, skill_name, run_us,
             case when is_failure(outcome) then coalesce(reason, '') end as reason,
             row_number() over (order by run_us, hash(run_id)) as position,
             (select count(*) from judged) as run_count
@@ -71,7 +71,7 @@ usual as (
 -- A streak goes on while failures follow each other far sooner than usual, and without hours of health between them.
 streaks as materialized (
     select
-        s.run_id, s.skill_name, s.run_us, s.position, s.run_count, s.series_id,
+        s.run_id, s.trace, s.skill_name, s.run_us, s.position, s.run_count, s.series_id,
         count(*) over (partition by s.series_id) as series_count,
         count(*) filter (s.gap_us is null or 8 * s.gap > u.gap or (s.gap > 20 and s.gap_us > 2 * 3600e6))
             over (partition by s.series_id order by s.position) as streak
@@ -79,11 +79,12 @@ streaks as materialized (
     join usual as u on s.series_id = u.series_id
 ),
 
+-- A skill that fails over and over in one trace is one witness.
 streak_skills as (
     select
         series_id, streak, skill_name,
-        count(*) as failure_count,
-        row_number() over (partition by series_id, streak order by count(*) desc, skill_name) as rank,
+        count(distinct trace) as failure_count,
+        row_number() over (partition by series_id, streak order by count(distinct trace) desc, skill_name) as rank,
         min(run_us) as start_us, max(run_us) as end_us, min(position) as first_position, max(position) as last_position,
         max(run_count) as run_count, max(series_count) as series_count
     from streaks
@@ -108,34 +109,48 @@ measured as (
 
 -- A streak must be beyond chance, even without its two worst skills. One of over three days is no outage but the new normal.
 suspects as materialized (
-    select series_id, streak, start_us, end_us, streak_count, unnest(skill_names) as skill_name
+    select
+        series_id, streak, streak_count, inside_count,
+        start_us // 900000000 as first_quarter,
+        end_us // 900000000 as last_quarter,
+        unnest(skill_names) as skill_name
     from measured
     where end_us - start_us <= 72 * 3600e6
         and surprise(streak_count, expected_count) >= 7 + ln(kind_count)
         and surprise(spread_count, expected_count) >= 4
 ),
 
--- It must also be unusual for the skills that it hit, in the week on either side, and they must have run before it.
+-- The runs of the skills that a streak hit, and their failures of its kind, by quarter of an hour.
+quarters as (
+    select series_id, skill_name, quarter, r.run_count, coalesce(f.failure_count, 0) as failure_count
+    from (select skill_name, run_us // 900000000 as quarter, count(*) as run_count from judged group by all) as r
+    join (select distinct series_id, skill_name from suspects) using (skill_name)
+    left join (
+        select series_id, skill_name, run_us // 900000000 as quarter, count(*) as failure_count from streaks group by all
+    ) as f using (series_id, skill_name, quarter)
+),
+
+-- It must also be unusual for those skills, in the week on either side, and they must have run before it.
 comparisons as (
     select
-        s.series_id, s.streak, s.start_us, s.streak_count,
-        count(*) filter (r.run_us between s.start_us and s.end_us) as inside_count,
-        count(*) filter (r.run_us < s.start_us - 900e6) as before_count,
-        count(*) filter (r.run_us not between s.start_us - 900e6 and s.end_us + 900e6) as calm_count,
-        count(alike.run_id) filter (r.run_us not between s.start_us - 900e6 and s.end_us + 900e6) as calm_failure_count
-    from judged as r
-    join suspects as s on r.skill_name = s.skill_name and r.run_us between s.start_us - 168 * 3600e6 and s.end_us + 168 * 3600e6
-    left join streaks as alike on r.run_id = alike.run_id and s.series_id = alike.series_id
-    group by s.series_id, s.streak, s.start_us, s.streak_count
+        s.series_id, s.streak, s.first_quarter,
+        s.streak_count / least(s.inside_count, sum(run_count) filter (quarter between first_quarter and last_quarter)) as streak_rate,
+        sum(run_count) filter (quarter < first_quarter - 1) as before_count,
+        sum(run_count) filter (quarter not between first_quarter - 1 and last_quarter + 1) as calm_count,
+        sum(failure_count) filter (quarter not between first_quarter - 1 and last_quarter + 1) as calm_failure_count
+    from quarters as q
+    join suspects as s on q.series_id = s.series_id and q.skill_name = s.skill_name
+    where quarter between first_quarter - 7 * 96 and last_quarter + 7 * 96
+    group by s.series_id, s.streak, s.first_quarter, s.streak_count, s.inside_count
 ),
 
 bursts as (
     select series_id, streak
     from comparisons, settings
     where calm_count >= 20
-        and streak_count / inside_count >= 3 * (calm_failure_count + 1) / (calm_count + 1)
-        -- What came before a streak at the very start of the days that were read is unknown.
-        and (before_count >= 10 or start_us < epoch_us(history_start) + 6 * 3600e6)
+        and streak_rate >= 3 * (calm_failure_count + 1) / (calm_count + 1)
+        -- What came before a streak in the first six hours of the days that were read is unknown.
+        and (before_count >= 10 or first_quarter < epoch_us(history_start) // 900000000 + 24)
 )
 
 select distinct run_id
