@@ -162,7 +162,7 @@ func TestImpactOverThirtySimulatedNights(t *testing.T) {
 		select null::varchar as context_id, skill_name, on_day(day) as run_at, if(failed, 'ABORT', 'SUCCESS') as outcome, if(failed, 'skill', null) as cause
 		from drawn;
 
-		create table window_runs as select *, false as inferred from runs_of(-7, 0);
+		create table window_runs as select *, false as inferred, false as older_text from runs_of(-7, 0);
 		create table window_rates as ` + views.Read("staging/window_rates.sql") + `;
 		delete from skills where skill_name not in (select skill_name from window_rates where pooled and flagged);
 		insert into proposals (id, skill_name, live_at) select skill_name, skill_name, on_day(live_day) from skills;
