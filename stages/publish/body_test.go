@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 )
 
@@ -66,7 +67,8 @@ func TestALongBodyKeepsItsMarker(t *testing.T) {
 	}
 	for _, text := range []string{strings.Repeat("`", 100_000), strings.Repeat("[🙂", 50_000), noise.String()} {
 		p := w.draft("deploy")
-		fill(p, text)
+		fill(p, inert.Cut(text, 2000))
+		p.ProposedContent, p.Edits[0].New = text, text
 		p.SkillName = "deploy"
 		_, body := render(w, p)
 		if m, found := readMarker(body); !found || m.ID != p.ID || len(body) > maxBody {
@@ -85,4 +87,14 @@ func FuzzReadMarker(f *testing.F) {
 			t.Errorf("accepted the id %q", m.ID)
 		}
 	})
+}
+
+func TestASkillsSecretStaysOutOfTheBody(t *testing.T) {
+	w := newFolder(t)
+	secret := "ghp_" + strings.Repeat("aB3dE5gH9", 4)
+	w.reword("Pick a device.", "Log in with "+secret)(w.dir)
+	_, body := render(w, w.draft("deploy"))
+	m, _ := readMarker(body)
+	lacks(t, body+string(m.Before)+string(m.After), secret)
+	equal(t, "the edit", m.Edits[0].New, newStep)
 }

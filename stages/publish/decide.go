@@ -85,6 +85,7 @@ func (d *Desk) decide(ctx context.Context, id, by, reason string, do func(contex
 	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
 	j := d.start(&runner.Run{AsOf: d.Now()}, by)
+	j.byHand = true
 	// The first look keeps a wrong id from making a data directory.
 	p, err := j.store.Get(id)
 	if err != nil {

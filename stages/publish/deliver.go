@@ -3,17 +3,8 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/google/renameio/v2"
-
-	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
@@ -81,9 +72,12 @@ func (j *job) recordOffer(ctx context.Context, o *offer, at place, err error) er
 // Selection sees to the same, but may have run before the forge was heard.
 func (j *job) checkManners(o *offer) error {
 	for address, skill := range j.open {
-		if skill == o.p.SkillName {
+		if skill == o.p.SkillName || skill == slug(o.p.SkillName) {
 			return hold("the skill has an open pull request, %s", address)
 		}
+	}
+	if limit := j.Config.Publish.MaxOpen; j.open != nil && len(j.open) >= limit {
+		return hold("publish.max_open is %d, and that many pull requests are open", limit)
 	}
 	all, err := j.store.List()
 	if err != nil {
@@ -96,7 +90,7 @@ func (j *job) checkManners(o *offer) error {
 		if other.Status == proposal.Proposed || other.Status == proposal.Promoted || other.Revert != nil && other.Revert.Open {
 			return hold("the skill's proposal %s is waiting for an answer", other.ID)
 		}
-		if o.kind == revert || j.by != self {
+		if o.kind == revert || j.byHand {
 			continue
 		}
 		sameEdit := other.ProposedContent == o.p.ProposedContent || len(other.Edits) > 0 && slices.Equal(other.Edits, o.p.Edits)
@@ -152,87 +146,4 @@ func leftBehind(ctx context.Context, o *offer, repo git.Repo, base git.File, tip
 	}
 	file, err := repo.Read(ctx, tip, base.Name)
 	return file.Text == o.after, err
-}
-
-// localBase returns the file on the branch that edits start from, as far as the clone knows without asking its remote.
-func (j *job) localBase(ctx context.Context, repo git.Repo, name string) (git.File, error) {
-	settings := j.Config.Publish
-	tracking := "refs/remotes/" + settings.Remote + "/"
-	refs := []string{"refs/heads/" + settings.Base, tracking + settings.Base}
-	if settings.Base == "" {
-		remoteHead, err := repo.Follow(ctx, tracking+"HEAD")
-		if err != nil {
-			return git.File{}, err
-		}
-		head, err := repo.Follow(ctx, "HEAD")
-		if err != nil {
-			return git.File{}, err
-		}
-		refs = []string{"HEAD"}
-		// A branch of ours is checked out to be looked at, and is no base.
-		if strings.HasPrefix(head, "refs/heads/"+branchPrefix) {
-			refs = []string{"refs/heads/main", "refs/heads/master"}
-		}
-		if branch, found := strings.CutPrefix(remoteHead, tracking); found {
-			refs = append([]string{"refs/heads/" + branch, remoteHead}, refs...)
-		}
-	}
-	for _, ref := range refs {
-		commit, err := repo.Resolve(ctx, ref)
-		if err != nil {
-			return git.File{}, err
-		} else if commit == "" {
-			continue
-		}
-		if file, err := repo.Read(ctx, commit, name); !errors.Is(err, fs.ErrNotExist) {
-			return file, err
-		}
-	}
-	return git.File{}, fmt.Errorf("%s in %s: %w", name, strings.Join(refs, " or "), fs.ErrNotExist)
-}
-
-func (j *job) toBranch(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
-	file, err := j.localBase(ctx, repo, name)
-	if errors.Is(err, fs.ErrNotExist) && j.Config.Publish.Base == "" {
-		j.Log.Warnf("%s is not committed, so its edit is left as a patch file", name)
-		return j.toPatch(ctx, o, path)
-	} else if err != nil {
-		return place{}, err
-	}
-	if err := o.fit(ctx, path, name, file.Text); err != nil {
-		return place{}, err
-	}
-	tip := func(ctx context.Context, branch string) (string, error) {
-		return repo.Resolve(ctx, "refs/heads/"+branch)
-	}
-	branch, err := j.commit(ctx, o, repo, file, branches{tip, repo.CreateBranch})
-	return place{branch: branch}, err
-}
-
-// toPatch writes a patch for `patch -p1` in the configuration's folder, or in the skill's where that lies elsewhere.
-func (j *job) toPatch(ctx context.Context, o *offer, path string) (place, error) {
-	today, err := os.ReadFile(path)
-	if err != nil {
-		return place{}, err
-	}
-	dir := j.Config.Dir
-	name, err := filepath.Rel(dir, path)
-	if err != nil || !filepath.IsLocal(name) {
-		dir, name = filepath.Split(path)
-	}
-	if err := o.fit(ctx, path, filepath.ToSlash(name), string(today)); err != nil {
-		return place{}, err
-	}
-	// The tab tells patch where a name with spaces ends.
-	diff, err := udiff.ToUnified("a/"+o.name+"\t", "b/"+o.name+"\t", o.before, udiff.Lines(o.before, o.after), udiff.DefaultContextLines)
-	if err != nil {
-		return place{}, err
-	}
-	file := filepath.Join(j.data.Proposals(), o.p.ID, string(o.kind)+".patch")
-	if err := renameio.WriteFile(file, []byte(o.commitMessage()+"\n"+diff), lake.FileMode); err != nil {
-		return place{}, err
-	}
-	j.Log.Infof("No commit holds %s. To take the edit: patch -p1 --binary -d %q -i %q", o.name, dir, file)
-	patch, err := filepath.Rel(j.data.Path, file)
-	return place{patch: filepath.ToSlash(patch)}, err
 }

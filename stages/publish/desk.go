@@ -47,8 +47,10 @@ type Desk struct {
 // job is one step or one decision, with what it has learned so far.
 type job struct {
 	*Desk
-	run      *runner.Run
-	by       string
+	run *runner.Run
+	by  string
+	// byHand tells that a person decides, who may overrule earlier answers.
+	byHand   bool
 	data     lake.Dir
 	store    *proposal.Store
 	registry func() (*skills.Registry, error)
@@ -56,6 +58,8 @@ type job struct {
 	remotes  map[git.Repo]*git.Remote
 	// open has the skill of each open pull request of ours, by address. It is nil until the forge was asked.
 	open map[string]string
+	// ids has the proposals of each context and skill. It is nil until needed.
+	ids map[[2]string][]string
 }
 
 func (d *Desk) start(run *runner.Run, by string) *job {
@@ -69,6 +73,31 @@ func (d *Desk) start(run *runner.Run, by string) *job {
 // concerns tells whether the run, which may be limited to one context, is to act on p.
 func (j *job) concerns(p *proposal.Proposal) bool {
 	return j.run.ContextID == "" || j.Config.Publish.OverlayDir == "" || p.ContextID == j.run.ContextID
+}
+
+// siblings returns the proposals of p's scope and skill as they stand now, newest first.
+// The whole store is read once a job, and not once for each of a thousand contexts.
+func (j *job) siblings(p *proposal.Proposal) ([]*proposal.Proposal, error) {
+	if j.ids == nil {
+		all, err := j.store.List()
+		if err != nil {
+			return nil, err
+		}
+		j.ids = map[[2]string][]string{}
+		for _, other := range all {
+			key := [2]string{other.ContextID, other.SkillName}
+			j.ids[key] = append(j.ids[key], other.ID)
+		}
+	}
+	var found []*proposal.Proposal
+	for _, id := range j.ids[[2]string{p.ContextID, p.SkillName}] {
+		other, err := j.store.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, other)
+	}
+	return found, nil
 }
 
 // decision is one that this job makes now.
@@ -112,7 +141,7 @@ func (j *job) locked(ctx context.Context, name string, do func() error) error {
 	lock := flock.New(filepath.Join(j.data.Proposals(), name), flock.SetPermissions(lake.FileMode))
 	defer lock.Close()
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return fmt.Errorf("wait for %s: %w", lock.Path(), cmp.Or(context.Cause(ctx), err))
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	return do()
 }

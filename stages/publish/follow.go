@@ -109,29 +109,15 @@ type follower struct {
 }
 
 func (f *follower) follow(ctx context.Context, pull forge.Pull) (err error) {
-	p, old := f.owner(pull), false
-	if p == nil {
-		m, found := readMarker(pull.Body)
-		if !found || m.Branch != pull.Branch || !strings.HasPrefix(m.Branch, branchPrefix) {
-			return nil
-		}
-		if trusted, err := f.client.Trusts(ctx, pull); err != nil {
-			return err
-		} else if !trusted {
-			f.Log.Warnf("%s has skillmend's marker but comes from outside the repository's team, so it is ignored", pull.URL)
-			return nil
-		}
-		if pull.Open {
-			f.stillOpen[pull.URL] = m.Skill
-		}
-		if p, err = f.adopt(ctx, pull, m); p == nil {
-			return err
-		}
-		old = true
+	p := f.owner(pull)
+	unknown := p == nil
+	if unknown {
+		p, err = f.recognize(ctx, pull)
 	} else if pull.Open || pull.Merged {
-		if p, err = f.reopen(p, pull); err != nil {
-			return err
-		}
+		p, err = f.reopen(p, pull)
+	}
+	if p == nil || err != nil {
+		return err
 	}
 	if pull.Open {
 		f.stillOpen[pull.URL] = p.SkillName
@@ -140,12 +126,10 @@ func (f *follower) follow(ctx context.Context, pull forge.Pull) (err error) {
 		if err != nil {
 			return err
 		}
-		a.old = old
+		a.old = unknown
 		if err := f.record(ctx, p, a); err != nil {
 			return err
 		}
-	} else {
-		return nil
 	}
 	return f.refresh(p.ID)
 }

@@ -63,6 +63,16 @@ func TestARunKilledBeforeItsRecordIsHealed(t *testing.T) {
 	equal(t, "pull requests", len(w.hub.pulls), 1)
 }
 
+func TestAnOpenPullRequestCountsWithoutItsMarker(t *testing.T) {
+	w := newClone(t)
+	w.draft("deploy")
+	w.night()
+	w.hub.pulls[0].Body = new("A person has replaced the body.")
+	w.loseData()
+	w.draft("deploy", editing("Pick a device.", "Pick one."))
+	contains(t, w.night(), "the skill has an open pull request")
+}
+
 func TestAStrangersMarkerIsIgnored(t *testing.T) {
 	for name, forge := range map[string]func(*github.PullRequest){
 		"from a fork":         func(pr *github.PullRequest) { pr.Head.Repo.FullName = new("stranger/skills") },

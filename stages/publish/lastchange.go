@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"sync"
 	"time"
 
@@ -32,7 +33,7 @@ func (d *Desk) LastChange(run *runner.Run) func(ctx context.Context, path string
 
 func (j *job) lastChange(ctx context.Context, path string) (time.Time, error) {
 	repo, name, err := git.Locate(ctx, path)
-	if errors.Is(err, git.ErrNoRepository) {
+	if errors.Is(err, git.ErrNoRepository) || errors.Is(err, exec.ErrNotFound) {
 		return time.Time{}, nil
 	} else if err != nil {
 		return time.Time{}, err

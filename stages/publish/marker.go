@@ -5,11 +5,15 @@ import (
 	"compress/zlib"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/skills"
 )
 
 const (
@@ -53,6 +57,13 @@ func (o *offer) marker(branch string, at time.Time) marker {
 	m.Author, m.Evidence, m.Edits, m.MaxTurns = quote(p.Author, nameLimit), p.Evidence, p.Edits, p.MaxTurns
 	m.Evidence.FailurePatterns, m.Evidence.FailureSignals = []proposal.Pattern{}, []proposal.Signal{}
 	m.Before, m.After = []byte(o.before), []byte(o.after)
+	// A secret that is later purged from the repository must not live on, unseen, in a marker.
+	if slices.ContainsFunc(redact.Find(skills.Text(o.before)+skills.Text(o.after)), func(found redact.Match) bool { return found.Kind == redact.Secret }) {
+		m.Before, m.After = nil, nil
+		if text := fmt.Sprint(m.Edits); redact.Text(text) != text {
+			m.Edits = nil
+		}
+	}
 	if o.kind == promote {
 		m.ContextSum, m.OverlaySum, m.LiveAt = contextSum(p.ID, p.ContextID), sum(p.ProposedContent), p.LiveAt
 	} else {

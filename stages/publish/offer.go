@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -157,15 +158,20 @@ func readableDiff(fromName, toName, from, to string) string {
 
 const branchPrefix = "skillmend/"
 
-var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var (
+	notInBranch = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+	// ownBranch has the slug as its group.
+	ownBranch = regexp.MustCompile(`^` + branchPrefix + `(.+)-[0-9a-f]{8}$`)
+)
+
+// slug is a skill's name as part of a branch's.
+func slug(skill string) string {
+	return fmt.Sprintf("%.64s", cmp.Or(strings.Trim(notInBranch.ReplaceAllString(skill, "-"), "-"), "skill"))
+}
 
 // branch is the offer's nth choice of a name. The same change gets the same names, so a push whose record was lost is found again.
 func (o *offer) branch(n int) string {
-	skill := strings.Trim(notInBranch.ReplaceAllString(o.p.SkillName, "-"), "-")
-	if skill == "" {
-		skill = "skill"
-	}
-	return fmt.Sprintf("%s%.64s-%.8s", branchPrefix, skill, sum(fmt.Sprintf("%s %q %q %q %d", o.kind, o.name, o.before, o.after, n)))
+	return fmt.Sprintf("%s%s-%.8s", branchPrefix, slug(o.p.SkillName), sum(fmt.Sprintf("%s %q %q %q %d", o.kind, o.name, o.before, o.after, n)))
 }
 
 func sum(text string) string {

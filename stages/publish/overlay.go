@@ -86,14 +86,11 @@ func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
 		}
 		c := overlayChange{ID: id, File: file, Before: []byte(overlay), After: []byte(p.ProposedContent), Decision: j.decision(proposal.Applied, reason)}
 		c.Decision.Overlay = &proposal.Overlay{File: file, GlobalSum: sum(global)}
-		all, err := j.store.List()
+		siblings, err := j.siblings(p)
 		if err != nil {
 			return err
 		}
-		for _, other := range all {
-			if other.Overlay == nil || other.Overlay.File != file {
-				continue
-			}
+		for _, other := range siblings {
 			if other.Status == proposal.Promoted {
 				return hold("the overlay's proposal %s is waiting for an answer", other.ID)
 			}
@@ -108,10 +105,9 @@ func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
 	})
 }
 
-// buildsOn tells whether p edited the overlay that earlier wrote.
+// buildsOn tells whether p edited the overlay that an earlier sibling wrote.
 func buildsOn(p, earlier *proposal.Proposal) bool {
-	return p.FromOverlay && earlier.Overlay != nil && earlier.ContextID == p.ContextID && earlier.SkillName == p.SkillName &&
-		earlier.ProposedContent == p.OriginalContent
+	return p.FromOverlay && earlier.Overlay != nil && earlier.ProposedContent == p.OriginalContent
 }
 
 // untouched returns a conflict where a person has changed or removed the overlay that p wrote.
@@ -146,12 +142,12 @@ func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
 	if err := j.onOverlay(ctx, o.p.ID, proposal.Applied, "promoted", j.untouched); err != nil {
 		return err
 	}
-	all, err := j.store.List()
+	siblings, err := j.siblings(o.p)
 	if err != nil {
 		return err
 	}
 	last := o.p
-	for _, other := range all {
+	for _, other := range siblings {
 		if other.Status == proposal.Superseded && buildsOn(last, other) {
 			o.earlier, last = slices.Insert(o.earlier, 0, other), other
 		}
@@ -172,56 +168,4 @@ func (j *job) retireOverlay(ctx context.Context, id string, merge proposal.Decis
 		}
 		return j.change(overlayChange{ID: id, File: p.Overlay.File, Before: []byte(text), Decision: merge})
 	})
-}
-
-// checkOverlays notices overlays that a person took back, and reports those that hide a change to their global skill.
-func (j *job) checkOverlays(ctx context.Context) error {
-	dir := j.Config.Publish.OverlayDir
-	if dir == "" {
-		return nil
-	}
-	return j.withOverlays(ctx, func() error {
-		all, err := j.store.List()
-		if err != nil {
-			return err
-		}
-		var failures []error
-		seen := map[string]bool{}
-		for _, p := range all {
-			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.concerns(p) {
-				continue
-			}
-			// A volume that is not mounted is nobody's decision.
-			if _, err := os.Stat(dir); err != nil {
-				j.Log.Warnf("the overlays cannot be checked: %v", err)
-				break
-			}
-			seen[p.Overlay.File] = true
-			failures = append(failures, blame(p, j.checkOverlay(p)))
-		}
-		return errors.Join(failures...)
-	})
-}
-
-// checkOverlay looks at the file that p was the last to write.
-func (j *job) checkOverlay(p *proposal.Proposal) error {
-	text, err := j.readOverlay(p.Overlay.File)
-	if err != nil {
-		return err
-	}
-	if p.Status == proposal.Applied && (text == "" || text == p.OriginalContent) {
-		if _, err := j.store.Decide(p.ID, j.decision(proposal.Reverted, "a person took the edit out of the overlay")); err != nil {
-			return err
-		}
-		j.tell(string(proposal.Reverted), p, "", "counts as reverted, since a person took it out of the overlay")
-		return nil
-	}
-	if text == "" || p.Status == proposal.Reverted && !p.FromOverlay {
-		return nil
-	}
-	global, err := j.globalText(p)
-	if err == nil && text != global && (sum(global) != p.Overlay.GlobalSum || p.Status == proposal.Merged) {
-		j.tell(staleOverlay, p, "", "has a stale overlay: the global skill has changed, and %s hides that from the context", p.Overlay.File)
-	}
-	return err
 }

@@ -13,9 +13,6 @@ import (
 // toForge pushes the offer on top of the remote's base, and opens its pull request. The forge has been followed.
 func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
 	settings := j.Config.Publish
-	if len(j.open) >= settings.MaxOpen {
-		return place{}, hold("publish.max_open is %d, and that many pull requests are open", settings.MaxOpen)
-	}
 	remote, err := j.remote(ctx, repo)
 	if err != nil {
 		return place{}, err

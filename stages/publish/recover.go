@@ -11,6 +11,27 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/forge"
 )
 
+// recognize returns the proposal of a pull request that the record lacks, or nil where it is not ours or has lost its marker.
+func (f *follower) recognize(ctx context.Context, pull forge.Pull) (*proposal.Proposal, error) {
+	name := ownBranch.FindStringSubmatch(pull.Branch)
+	if name == nil {
+		return nil, nil
+	}
+	if trusted, err := f.client.Trusts(ctx, pull); !trusted {
+		if err == nil && pull.Open {
+			f.Log.Warnf("%s looks like skillmend's but comes from outside the repository's team, so it is ignored", pull.URL)
+		}
+		return nil, err
+	}
+	if pull.Open {
+		f.stillOpen[pull.URL] = name[1]
+	}
+	if m, found := readMarker(pull.Body); found && m.Branch == pull.Branch {
+		return f.adopt(ctx, pull, m)
+	}
+	return nil, nil
+}
+
 // adopt records a trusted pull request that the record lacks, and returns its proposal with that offer waiting.
 // It returns nil for one that is about no skill or proposal known here.
 func (f *follower) adopt(ctx context.Context, pull forge.Pull, m marker) (*proposal.Proposal, error) {

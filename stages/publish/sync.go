@@ -3,13 +3,10 @@ package publish
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
-	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
 
 // Sync brings the record up to date with the world: it heals what a crash left, learns what people did with
@@ -117,54 +114,4 @@ func revertReason(p *proposal.Proposal) string {
 		}
 	}
 	return reason
-}
-
-// followLocal looks for answers to offers that have no pull request. One is taken once the base has the change,
-// and turned down once its branch is deleted without that.
-func (j *job) followLocal(ctx context.Context) error {
-	all, err := j.store.List()
-	failures := []error{err}
-	for _, p := range all {
-		if at, found := waiting(p); found && at.number == 0 {
-			if err := j.followLocalOffer(ctx, p, at); !errors.Is(err, fs.ErrNotExist) {
-				failures = append(failures, blame(p, err))
-			}
-		}
-	}
-	return errors.Join(failures...)
-}
-
-func (j *job) followLocalOffer(ctx context.Context, p *proposal.Proposal, at place) error {
-	path, err := j.globalPath(p)
-	if err != nil {
-		return err
-	}
-	text, withdrawn, err := j.localState(ctx, path, at.branch)
-	if err != nil {
-		return err
-	}
-	switch taken := holds(p, path, text) != (p.Status == proposal.Merged); {
-	case taken:
-		return j.record(ctx, p, answer{taken: true, by: self})
-	case withdrawn:
-		return j.record(ctx, p, answer{by: self, reason: "its branch was deleted without a merge"})
-	}
-	return nil
-}
-
-// localState returns the skill's text on the base, and whether the branch is gone. Without a branch, the text is the file's.
-func (j *job) localState(ctx context.Context, path, branch string) (text string, withdrawn bool, err error) {
-	repo, name, err := git.Locate(ctx, path)
-	if branch == "" || errors.Is(err, git.ErrNoRepository) {
-		content, err := os.ReadFile(path)
-		return string(content), false, err
-	} else if err != nil {
-		return "", false, err
-	}
-	file, err := j.localBase(ctx, repo, name)
-	if err != nil {
-		return "", false, err
-	}
-	tip, err := repo.Resolve(ctx, "refs/heads/"+branch)
-	return file.Text, tip == "", err
 }

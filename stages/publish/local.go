@@ -1,0 +1,151 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/google/renameio/v2"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/stages/publish/internal/git"
+)
+
+// localBase returns the file on the branch that edits start from, as far as the clone knows without asking its remote.
+func (j *job) localBase(ctx context.Context, repo git.Repo, name string) (git.File, error) {
+	settings := j.Config.Publish
+	tracking := "refs/remotes/" + settings.Remote + "/"
+	refs := []string{"refs/heads/" + settings.Base, tracking + settings.Base}
+	if settings.Base == "" {
+		remoteHead, err := repo.Follow(ctx, tracking+"HEAD")
+		if err != nil {
+			return git.File{}, err
+		}
+		head, err := repo.Follow(ctx, "HEAD")
+		if err != nil {
+			return git.File{}, err
+		}
+		refs = []string{"HEAD"}
+		// A branch of ours is checked out to be looked at, and is no base.
+		if strings.HasPrefix(head, "refs/heads/"+branchPrefix) {
+			refs = []string{"refs/heads/main", "refs/heads/master"}
+		}
+		if branch, found := strings.CutPrefix(remoteHead, tracking); found {
+			refs = append([]string{"refs/heads/" + branch, remoteHead}, refs...)
+		}
+	}
+	for _, ref := range refs {
+		commit, err := repo.Resolve(ctx, ref)
+		if err != nil {
+			return git.File{}, err
+		} else if commit == "" {
+			continue
+		}
+		if file, err := repo.Read(ctx, commit, name); !errors.Is(err, fs.ErrNotExist) {
+			return file, err
+		}
+	}
+	return git.File{}, fmt.Errorf("%s in %s: %w", name, strings.Join(refs, " or "), fs.ErrNotExist)
+}
+
+func (j *job) toBranch(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
+	file, err := j.localBase(ctx, repo, name)
+	if errors.Is(err, fs.ErrNotExist) && j.Config.Publish.Base == "" {
+		j.Log.Warnf("%s is not committed, so its edit is left as a patch file", name)
+		return j.toPatch(ctx, o, path)
+	} else if err != nil {
+		return place{}, err
+	}
+	if err := o.fit(ctx, path, name, file.Text); err != nil {
+		return place{}, err
+	}
+	tip := func(ctx context.Context, branch string) (string, error) {
+		return repo.Resolve(ctx, "refs/heads/"+branch)
+	}
+	branch, err := j.commit(ctx, o, repo, file, branches{tip, repo.CreateBranch})
+	return place{branch: branch}, err
+}
+
+// toPatch writes a patch for `patch -p1` in the configuration's folder, or in the skill's where that lies elsewhere.
+func (j *job) toPatch(ctx context.Context, o *offer, path string) (place, error) {
+	today, err := os.ReadFile(path)
+	if err != nil {
+		return place{}, err
+	}
+	dir := j.Config.Dir
+	name, err := filepath.Rel(dir, path)
+	if err != nil || !filepath.IsLocal(name) {
+		dir, name = filepath.Split(path)
+	}
+	if err := o.fit(ctx, path, filepath.ToSlash(name), string(today)); err != nil {
+		return place{}, err
+	}
+	// The tab tells patch where a name with spaces ends.
+	diff, err := udiff.ToUnified("a/"+o.name+"\t", "b/"+o.name+"\t", o.before, udiff.Lines(o.before, o.after), udiff.DefaultContextLines)
+	if err != nil {
+		return place{}, err
+	}
+	file := filepath.Join(j.data.Proposals(), o.p.ID, string(o.kind)+".patch")
+	if err := renameio.WriteFile(file, []byte(o.commitMessage()+"\n"+diff), lake.FileMode); err != nil {
+		return place{}, err
+	}
+	j.Log.Infof("No commit holds %s. To take the edit: patch -p1 --binary -d %q -i %q", o.name, dir, file)
+	patch, err := filepath.Rel(j.data.Path, file)
+	return place{patch: filepath.ToSlash(patch)}, err
+}
+
+// followLocal looks for answers to offers that have no pull request. One is taken once the base has the change,
+// and turned down once its branch is deleted without that.
+func (j *job) followLocal(ctx context.Context) error {
+	all, err := j.store.List()
+	failures := []error{err}
+	for _, p := range all {
+		if at, found := waiting(p); found && at.number == 0 {
+			if err := j.followLocalOffer(ctx, p, at); !errors.Is(err, fs.ErrNotExist) {
+				failures = append(failures, blame(p, err))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (j *job) followLocalOffer(ctx context.Context, p *proposal.Proposal, at place) error {
+	path, err := j.globalPath(p)
+	if err != nil {
+		return err
+	}
+	text, withdrawn, err := j.localState(ctx, path, at.branch)
+	if err != nil {
+		return err
+	}
+	switch taken := holds(p, path, text) != (p.Status == proposal.Merged); {
+	case taken:
+		return j.record(ctx, p, answer{taken: true, by: self})
+	case withdrawn:
+		return j.record(ctx, p, answer{by: self, reason: "its branch was deleted without a merge"})
+	}
+	return nil
+}
+
+// localState returns the skill's text on the base, and whether the branch is gone. Without a branch, the text is the file's.
+func (j *job) localState(ctx context.Context, path, branch string) (text string, withdrawn bool, err error) {
+	repo, name, err := git.Locate(ctx, path)
+	if branch == "" || errors.Is(err, git.ErrNoRepository) {
+		content, err := os.ReadFile(path)
+		return string(content), false, err
+	} else if err != nil {
+		return "", false, err
+	}
+	file, err := j.localBase(ctx, repo, name)
+	if err != nil {
+		return "", false, err
+	}
+	tip, err := repo.Resolve(ctx, "refs/heads/"+branch)
+	return file.Text, tip == "", err
+}

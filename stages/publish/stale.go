@@ -1,0 +1,64 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+)
+
+// checkOverlays notices overlays that a person took back, and reports those that hide a change to their global skill.
+func (j *job) checkOverlays(ctx context.Context) error {
+	dir := j.Config.Publish.OverlayDir
+	if dir == "" {
+		return nil
+	}
+	return j.withOverlays(ctx, func() error {
+		all, err := j.store.List()
+		if err != nil {
+			return err
+		}
+		var failures []error
+		seen := map[string]bool{}
+		// A file is its live proposal's, else the newest one's.
+		ended := func(p *proposal.Proposal) bool { return p.Status != proposal.Applied && p.Status != proposal.Promoted }
+		for _, p := range append(slices.DeleteFunc(slices.Clone(all), ended), all...) {
+			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.concerns(p) {
+				continue
+			}
+			// A volume that is not mounted is nobody's decision.
+			if _, err := os.Stat(dir); err != nil {
+				j.Log.Warnf("the overlays cannot be checked: %v", err)
+				break
+			}
+			seen[p.Overlay.File] = true
+			failures = append(failures, blame(p, j.checkOverlay(p)))
+		}
+		return errors.Join(failures...)
+	})
+}
+
+// checkOverlay looks at the file that p was the last to write.
+func (j *job) checkOverlay(p *proposal.Proposal) error {
+	text, err := j.readOverlay(p.Overlay.File)
+	if err != nil {
+		return err
+	}
+	if p.Status == proposal.Applied && (text == "" || text == p.OriginalContent) {
+		if _, err := j.store.Decide(p.ID, j.decision(proposal.Reverted, "a person took the edit out of the overlay")); err != nil {
+			return err
+		}
+		j.tell(string(proposal.Reverted), p, "", "counts as reverted, since a person took it out of the overlay")
+		return nil
+	}
+	if text == "" || p.Status == proposal.Reverted && !p.FromOverlay {
+		return nil
+	}
+	global, err := j.globalText(p)
+	if err == nil && text != global && (sum(global) != p.Overlay.GlobalSum || p.Status == proposal.Merged) {
+		j.tell(staleOverlay, p, "", "has a stale overlay: the global skill has changed, and %s hides that from the context", p.Overlay.File)
+	}
+	return err
+}
