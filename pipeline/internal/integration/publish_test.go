@@ -197,6 +197,9 @@ func proposeCloseStayQuiet(t *testing.T, g *gitea) {
 	s.after(7, 11)
 	ours := s.pulls(1)[0]
 	s.call("POST", "issues/1/comments", `{"body": "Waiting hides the real fault."}`)
+	for range 2 {
+		s.call("POST", "pulls/1/reviews", `{"event": "COMMENT", "body": "Still reading."}`)
+	}
 	s.call("POST", "pulls/1/reviews", `{"event": "COMMENT", "body": "See the line.", "comments": [{"path": "skills/deploy.md", "new_position": 9, "body": "Name the tool here."}]}`)
 	g.call(t, giteaOutsider, "POST", "repos/"+s.repo+"/issues/1/comments", `{"body": "Words of a passer-by."}`)
 	s.call("PATCH", "pulls/1", `{"state": "closed"}`)

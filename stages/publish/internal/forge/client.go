@@ -2,7 +2,6 @@
 package forge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,20 +149,16 @@ func (c *Client) path(format string, args ...any) string {
 	return "repos/" + c.owner + "/" + c.name + "/" + fmt.Sprintf(format, args...)
 }
 
-// get decodes one resource, and returns the number of the next page or 0.
-func get[T any](ctx context.Context, c *Client, path string) (value T, next int, err error) {
+func get[T any](ctx context.Context, c *Client, path string) (value T, response *github.Response, err error) {
 	err = c.retry(ctx, func() (*github.Response, error) {
 		request, err := c.api.NewRequest(http.MethodGet, path, nil)
 		if err != nil {
 			return nil, err
 		}
-		response, err := c.api.Do(ctx, request, &value)
-		if err == nil {
-			next = response.NextPage
-		}
+		response, err = c.api.Do(ctx, request, &value)
 		return response, err
 	})
-	return value, next, err
+	return value, response, err
 }
 
 // post is for requests that may be repeated, and whose answers differ between forges.
@@ -182,21 +177,27 @@ func list[T any](ctx context.Context, c *Client, path string, query url.Values, 
 	if query == nil {
 		query = url.Values{}
 	}
-	query.Set(map[bool]string{false: "per_page", true: "limit"}[c.gitea], strconv.Itoa(pageSize))
+	size := "per_page"
+	if c.gitea {
+		size = "limit"
+	}
+	query.Set(size, strconv.Itoa(pageSize))
 	var all []T
 	for page := 1; ; {
 		query.Set("page", strconv.Itoa(page))
-		items, next, err := get[[]T](ctx, c, path+"?"+query.Encode())
+		items, response, err := get[[]T](ctx, c, path+"?"+query.Encode())
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); next <= page || len(items) == 0 || enough != nil && enough(all) {
+		all = append(all, items...)
+		next := response.NextPage
+		// Gitea lists labels and reviews with a total and no Link.
+		if total, _ := strconv.Atoi(response.Header.Get("X-Total-Count")); response.Header.Get("Link") == "" && total > len(all) {
+			next = page + 1
+		}
+		if next <= page || len(items) == 0 || enough != nil && enough(all) {
 			return all, nil
 		}
 		page = next
 	}
-}
-
-func firstTime(times ...github.Timestamp) time.Time {
-	return cmp.Or(times...).UTC()
 }

@@ -142,7 +142,8 @@ func (c *Client) EndedBy(ctx context.Context, p Pull) string {
 		issue, _, _ := get[*github.Issue](ctx, c, c.path("issues/%d", p.Number))
 		return issue.GetClosedBy().GetLogin()
 	}
-	events, _ := list[event](ctx, c, c.path("issues/%d/timeline", p.Number), nil, nil)
+	// Asked for a page, the timeline does not tell that more follow. Asked for none, it is whole.
+	events, _, _ := get[[]event](ctx, c, c.path("issues/%d/timeline", p.Number))
 	for _, e := range slices.Backward(events) {
 		if e.Type == "close" {
 			return e.User.GetLogin()

@@ -29,7 +29,7 @@ type Pull struct {
 	// Gone is for callers to mark one that the forge no longer has.
 	Gone bool
 	// EndedAt is when it was merged or closed.
-	CreatedAt, EndedAt time.Time
+	EndedAt time.Time
 
 	fork     bool
 	author   person
@@ -41,8 +41,8 @@ func newPull(pr *github.PullRequest) Pull {
 	p := Pull{
 		Number: pr.GetNumber(), URL: pr.GetHTMLURL(), Body: pr.GetBody(), Branch: head.GetRef(),
 		Open: pr.GetState() != "closed", Merged: pr.GetMerged() || pr.MergedAt != nil,
-		CreatedAt: pr.GetCreatedAt().UTC(), EndedAt: firstTime(pr.GetMergedAt(), pr.GetClosedAt()),
-		author: person{User: pr.User, Association: pr.GetAuthorAssociation()}, mergedBy: pr.GetMergedBy().GetLogin(),
+		EndedAt: cmp.Or(pr.GetMergedAt(), pr.GetClosedAt()).UTC(),
+		author:  person{User: pr.User, Association: pr.GetAuthorAssociation()}, mergedBy: pr.GetMergedBy().GetLogin(),
 	}
 	// The head of a deleted fork has no repository, and so differs too.
 	base := pr.GetBase().GetRepo()
