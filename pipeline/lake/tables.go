@@ -28,7 +28,7 @@ func Partition(micros int64) string {
 // Span is a row of spans, in the day of its start, else of its end.
 // Its key is RecordHash where that is set, else TraceID and SpanID.
 type Span struct {
-	TraceID    string   `parquet:"trace_id,optional"`
+	TraceID    string   `parquet:"trace_id,optional,dict"`
 	SpanID     string   `parquet:"span_id,optional"`
 	ParentID   string   `parquet:"parent_id,optional"`
 	Name       string   `parquet:"name,optional,dict"`
@@ -52,7 +52,7 @@ type Span struct {
 
 // SpanEvent is a row of span_events, in the day of EventAt. Its key is its span's key and EventIndex.
 type SpanEvent struct {
-	TraceID string `parquet:"trace_id,optional"`
+	TraceID string `parquet:"trace_id,optional,dict"`
 	SpanID  string `parquet:"span_id,optional"`
 	Name    string `parquet:"name,optional,dict"`
 	// EventAt is the event's time, else its span's start, else its span's end.
@@ -83,18 +83,17 @@ const (
 // RunSignal is a row of run_signals, in the day of SignalAt: what one span or event says about the runs of skills.
 // Runs are made from this table without reading any JSON. Its key is its span's key and Seq.
 type RunSignal struct {
-	TraceID  string `parquet:"trace_id,optional"`
-	SpanID   string `parquet:"span_id,optional"`
-	ParentID string `parquet:"parent_id,optional"`
+	TraceID string `parquet:"trace_id,optional,dict"`
+	SpanID  string `parquet:"span_id,optional"`
 	// Seq is the order among the signals of one span.
 	Seq  int32  `parquet:"seq"`
 	Kind string `parquet:"kind,optional,dict"`
 	// SignalAt is the event's time, else the span's start, else the span's end.
 	SignalAt int64 `parquet:"signal_at,optional,timestamp(microsecond),delta"`
-	// EndAt is the span's end.
+	// EndAt is the end of an execution.
 	EndAt          int64  `parquet:"end_at,optional,timestamp(microsecond),delta"`
 	ContextID      string `parquet:"context_id,optional,dict"`
-	ConversationID string `parquet:"conversation_id,optional"`
+	ConversationID string `parquet:"conversation_id,optional,dict"`
 	SkillName      string `parquet:"skill_name,optional,dict"`
 	// Outcome is as logged, in any letter case.
 	Outcome    string `parquet:"outcome,optional,dict"`

@@ -15,8 +15,8 @@ func (b *Batch) addSignals(s *Span) {
 		if signal == nil {
 			return
 		}
-		signal.TraceID, signal.SpanID, signal.ParentID, signal.RecordHash = s.Row.TraceID, s.Row.SpanID, s.Row.ParentID, s.Row.RecordHash
-		signal.Seq, signal.SignalAt, signal.EndAt = seq, at, s.Row.EndAt
+		signal.TraceID, signal.SpanID, signal.RecordHash = s.Row.TraceID, s.Row.SpanID, s.Row.RecordHash
+		signal.Seq, signal.SignalAt = seq, at
 		b.Add(signals.Row(at, signal))
 		seq++
 	}
@@ -33,7 +33,7 @@ func spanSignal(s *Span) *lake.RunSignal {
 	text := func(key string) string { return s.Attributes.Get(key).Text() }
 	name := s.Row.Name
 	if skill, found := strings.CutPrefix(name, "skill.execution."); found {
-		return &lake.RunSignal{Kind: lake.SignalExecution, SkillName: skill}
+		return &lake.RunSignal{Kind: lake.SignalExecution, SkillName: skill, EndAt: s.Row.EndAt}
 	}
 	tool, found := strings.CutPrefix(name, "skill.tool.")
 	if !found {

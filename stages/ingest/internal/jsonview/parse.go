@@ -8,6 +8,7 @@ package jsonview
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -126,7 +127,11 @@ func (p *Parser) at(i int) byte {
 func (p *Parser) value(key string, start, depth int) int {
 	slot := len(p.nodes)
 	if slot < p.limit {
-		p.nodes = append(p.nodes, node{key: key})
+		if slot == cap(p.nodes) {
+			p.nodes = slices.Grow(p.nodes, 64)
+		}
+		p.nodes = p.nodes[:slot+1]
+		p.nodes[slot].key, p.nodes[slot].size = key, 0
 	}
 	var end int
 	switch c := p.at(start); {

@@ -1,60 +1,129 @@
 package table
 
 import (
-	"bufio"
+	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 	"sync"
+	"unsafe"
 
-	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
 )
 
+const magic = "PAR1"
+
+// group is an open row group.
+type group struct {
+	columns []column
+	rows    int64
+}
+
+func (l *layout) newGroup() *group {
+	select {
+	case g := <-l.spare:
+		return g
+	default:
+	}
+	g := &group{columns: make([]column, len(l.fields))}
+	for i := range g.columns {
+		g.columns[i] = column{field: l.fields[i], codes: map[string]int32{}}
+		g.columns[i].reset()
+	}
+	return g
+}
+
+func (g *group) add(rows []unsafe.Pointer, p *pager) error {
+	g.rows += int64(len(rows))
+	// So few rows stay in the nearest cache from one column to the next.
+	for some := range slices.Chunk(rows, 64) {
+		for i := range g.columns {
+			c := &g.columns[i]
+			if c.add(some); c.pageFull() {
+				if err := p.flush(c); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // file is open only while a row group is appended, since a log can span more days than a process may have files.
 type file struct {
 	path   string
-	writer *parquet.Writer
+	layout *layout
 	mu     sync.Mutex
-	out    *bufio.Writer
+	size   int64
+	groups []format.RowGroup
 }
 
-func newFile(path string, schema *parquet.Schema) *file {
-	f := &file{path: path}
-	f.writer = newWriter(f, schema)
-	return f
-}
-
-func (f *file) Write(b []byte) (int, error) { return f.out.Write(b) }
-
-func (f *file) commit(group *parquet.ConcurrentRowGroupWriter) error {
-	// The last pages are compressed first, so that it does not happen under the lock.
-	for _, column := range group.ColumnWriters() {
-		if err := column.Flush(); err != nil {
+// commit appends a row group, and takes it for reuse. It is safe for concurrent use.
+func (f *file) commit(g *group, p *pager) error {
+	var pieces [][]byte
+	for i := range g.columns {
+		dictionary, err := p.finish(&g.columns[i])
+		if err != nil {
 			return err
 		}
+		pieces = append(pieces, dictionary, g.columns[i].pages)
 	}
-	return f.appending(func() error {
-		_, err := group.Commit()
-		return err
-	})
-}
-
-var outBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 1<<18) }}
-
-func (f *file) appending(write func() error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	handle, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, lake.FileMode)
+	offset := max(f.size, int64(len(magic)))
+	entry := format.RowGroup{NumRows: g.rows, FileOffset: offset, Ordinal: int16(len(f.groups))}
+	for i := range g.columns {
+		meta, dictionary := g.columns[i].meta, pieces[2*i]
+		if meta.DataPageOffset = offset + int64(len(dictionary)); dictionary != nil {
+			meta.DictionaryPageOffset = offset
+		}
+		offset += meta.TotalCompressedSize
+		entry.Columns = append(entry.Columns, format.ColumnChunk{MetaData: meta})
+		entry.TotalByteSize += meta.TotalUncompressedSize
+		entry.TotalCompressedSize += meta.TotalCompressedSize
+	}
+	f.groups = append(f.groups, entry)
+	err := f.append(pieces...)
+	for i := range g.columns {
+		g.columns[i].reset()
+	}
+	g.rows = 0
+	select {
+	case f.layout.spare <- g:
+	default:
+	}
+	return err
+}
+
+func (f *file) close() error {
+	footer := f.layout.footer
+	footer.RowGroups = f.groups
+	for _, g := range f.groups {
+		footer.NumRows += g.NumRows
+	}
+	text, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
 	if err != nil {
 		return err
 	}
-	f.out = outBuffers.Get().(*bufio.Writer)
-	f.out.Reset(handle)
-	if err = write(); err == nil {
-		err = f.out.Flush()
+	return f.append(append(binary.LittleEndian.AppendUint32(text, uint32(len(text))), magic...))
+}
+
+func (f *file) append(pieces ...[]byte) error {
+	out, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, lake.FileMode)
+	if err != nil {
+		return err
 	}
-	outBuffers.Put(f.out)
-	f.out = nil
-	return errors.Join(err, handle.Close())
+	if f.size == 0 {
+		pieces = slices.Insert(pieces, 0, []byte(magic))
+	}
+	for _, piece := range pieces {
+		if err == nil && len(piece) > 0 {
+			_, err = out.Write(piece)
+			f.size += int64(len(piece))
+		}
+	}
+	return errors.Join(err, out.Close())
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -35,8 +34,14 @@ func Merge(ctx context.Context, path string, sources []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	buffered := bufio.NewWriterSize(out, 1<<18)
-	writer := newWriter(buffered, schema)
+	options := []parquet.WriterOption{schema, parquet.Compression(&codec{}), parquet.PageBufferSize(pageSize), parquet.DataPageStatistics(false)}
+	for _, path := range schema.Columns() {
+		// The least and greatest text are of no use, and could be megabytes in the footer.
+		if leaf, _ := schema.Lookup(path...); leaf.Node.Type().Kind() == parquet.ByteArray {
+			options = append(options, parquet.SkipPageBounds(path...))
+		}
+	}
+	writer := parquet.NewWriter(out, options...)
 	var held int64
 	for _, source := range sources {
 		err := open(source, func(file *parquet.File) error {
@@ -56,10 +61,7 @@ func Merge(ctx context.Context, path string, sources []string) (err error) {
 			return err
 		}
 	}
-	if err := writer.Close(); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return writer.Close()
 }
 
 func copyRows(writer *parquet.Writer, group parquet.RowGroup) error {

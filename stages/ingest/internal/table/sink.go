@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
@@ -19,10 +18,10 @@ const (
 	// parcelSize is what a worker takes at a time: little enough to be in the processor's cache still.
 	parcelSize = 1 << 20
 	// openSize is what the open row groups of all workers stand for. They hold it compressed, for the most part.
-	openSize   = 160 << 20
+	openSize   = 96 << 20
 	maxWorkers = 12
 	// A log in no order of time has a small row group open for each of its days. These bound the memory of that.
-	groupSize    = 64 << 10
+	groupSize    = 16 << 10
 	maxRowGroups = 4096
 )
 
@@ -87,7 +86,7 @@ func (s *Sink) send() error {
 	p.to = map[target]*file{}
 	for to := range p.rows {
 		if s.files[to] == nil {
-			s.files[to] = newFile(s.tx.Stage(), to.layout.schema)
+			s.files[to] = &file{path: s.tx.Stage(), layout: to.layout}
 		}
 		p.to[to] = s.files[to]
 	}
@@ -112,10 +111,12 @@ func (s *Sink) send() error {
 
 // work fills a row group of its own in each file, and commits them all whenever they stand for limit bytes.
 func (s *Sink) work(limit int) error {
-	groups, held := map[*file]*parquet.ConcurrentRowGroupWriter{}, 0
+	pager := pagers.Get().(*pager)
+	defer pagers.Put(pager)
+	groups, held := map[*file]*group{}, 0
 	commit := func() error {
 		for f, group := range groups {
-			if err := f.commit(group); err != nil {
+			if err := f.commit(group, pager); err != nil {
 				return err
 			}
 		}
@@ -138,10 +139,10 @@ func (s *Sink) work(limit int) error {
 		for to, rows := range p.rows {
 			f := p.to[to]
 			if groups[f] == nil {
-				groups[f] = f.writer.BeginRowGroup()
+				groups[f] = f.layout.newGroup()
 				held += groupSize
 			}
-			if err := to.layout.encode(groups[f], rows); err != nil {
+			if err := groups[f].add(rows, pager); err != nil {
 				return err
 			}
 		}
@@ -180,7 +181,7 @@ func (s *Sink) Close() ([]File, error) {
 	}
 	var files []File
 	for to, f := range s.files {
-		if err := f.appending(f.writer.Close); err != nil {
+		if err := f.close(); err != nil {
 			return nil, err
 		}
 		files = append(files, File{Staged: f.path, Folder: filepath.Join(to.layout.name, lake.Partition(to.day))})

@@ -1,4 +1,8 @@
 // Package table writes rows to Parquet files on every core, and reads them back.
+//
+// parquet-go makes the schema, encodes values and headers, reads and merges. New rows do not go through its Writer,
+// which boxes every value: that cost a quarter of ingest's time. Its GenericWriter does not box, but in v0.32
+// it stores some zero values of optional columns as values rather than as NULL.
 package table
 
 import (
@@ -10,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // Table is a table whose rows are of type T: a struct of string, int32, int64, bool, *float64 and []string fields.
@@ -18,16 +23,25 @@ type Table[T any] struct {
 }
 
 type layout struct {
-	name    string
-	schema  *parquet.Schema
-	columns []column
+	name   string
+	fields []field
+	// footer is that of a file without rows.
+	footer format.FileMetaData
+	// spare holds row groups for reuse. A sync.Pool would lose them to the collector between two days of a log.
+	spare chan *group
 }
 
 // New describes the table in the lake's folder name.
 func New[T any](name string) Table[T] {
-	l := &layout{name: name, schema: parquet.SchemaOf(new(T))}
-	for i, field := range l.schema.Fields() {
-		l.columns = append(l.columns, columnOf(reflect.TypeFor[T]().Field(i), i, field.Optional()))
+	schema := parquet.SchemaOf(new(T))
+	empty := parquet.NewWriter(io.Discard, schema, parquet.WriteBufferSize(0))
+	if err := empty.Close(); err != nil {
+		panic(err)
+	}
+	l := &layout{name: name, footer: *empty.File().Metadata(), spare: make(chan *group, maxWorkers)}
+	for i, path := range schema.Columns() {
+		leaf, _ := schema.Lookup(path...)
+		l.fields = append(l.fields, newField(reflect.TypeFor[T]().Field(i), leaf))
 	}
 	return Table[T]{l}
 }
@@ -53,20 +67,6 @@ func (t Table[T]) Row(at int64, fields *T) Row {
 		at += day/2 - (at%day+day)%day
 	}
 	return Row{target{t.layout, at}, unsafe.Pointer(fields)}
-}
-
-const pageSize = 1 << 19
-
-// longText are the columns whose least and greatest values are of no use, and could be megabytes in a file's footer.
-var longText = []string{"attributes", "resource", "attribute_keys", "status_message", "reason", "excerpt", "notes", "entry"}
-
-func newWriter(out io.Writer, schema *parquet.Schema) *parquet.Writer {
-	options := []parquet.WriterOption{schema, parquet.Compression(&codec{}), parquet.PageBufferSize(pageSize),
-		parquet.WriteBufferSize(0), parquet.DataPageStatistics(false)}
-	for _, column := range longText {
-		options = append(options, parquet.SkipPageBounds(column))
-	}
-	return parquet.NewWriter(out, options...)
 }
 
 // open calls use with the Parquet file at path.
