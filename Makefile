@@ -1,10 +1,19 @@
 # One set of flags for every target, so that they share the build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build demo test lint integration
+CLI := github.com/skillmend/skillmend/pipeline/cli
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
+COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
+LDFLAGS := -s -w -X $(CLI).linkedVersion=$(VERSION) -X $(CLI).linkedCommit=$(COMMIT)
+RELEASE := skillmend_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
+DIST := dist
+INTEGRATION := go test -count=1 -v ./pipeline/internal/integration
+
+.PHONY: build demo test lint integration integration-llm integration-spark bench dist
 
 build:
-	go build -o bin/skillmend .
+	@echo "Building bin/skillmend. The first build takes a few minutes."
+	@go build -ldflags '$(LDFLAGS)' -o bin/skillmend .
 
 demo: build
 	bin/skillmend demo
@@ -18,4 +27,21 @@ lint:
 	"$$(.ci/tool golangci-lint)" run
 
 integration:
-	go test -tags integration -count=1 -timeout 15m -v ./pipeline/internal/integration
+	$(INTEGRATION) -tags integration -timeout 15m
+
+integration-llm:
+	$(INTEGRATION) -tags integration,llm -run LLM -timeout 3h
+
+integration-spark:
+	$(INTEGRATION) -tags integration,spark -run Spark -timeout 30m
+
+bench: build
+	go run ./pipeline/internal/bench $(BENCHFLAGS)
+
+dist: build
+	mkdir -p $(DIST)/$(RELEASE)/completions
+	cp -R bin/skillmend LICENSE README.md docs $(DIST)/$(RELEASE)
+	for shell in bash zsh fish; do bin/skillmend completion $$shell > $(DIST)/$(RELEASE)/completions/skillmend.$$shell || exit; done
+	tar -C $(DIST) -czf $(DIST)/$(RELEASE).tar.gz $(RELEASE)
+	rm -r $(DIST)/$(RELEASE)
+	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) $(RELEASE).tar.gz > checksums.txt

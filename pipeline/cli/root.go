@@ -27,7 +27,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Getting started", []*cobra.Command{a.demoCommand(), a.initCommand()})
+	group("Getting started", []*cobra.Command{a.demoCommand(), a.initCommand(), a.versionCommand()})
 	group("The pipeline", []*cobra.Command{a.runCommand()}, a.ingestCommands(), a.analyzeCommands(), a.improveCommands(), a.publishCommands())
 	group("Results", a.queryCommands(), a.proposalCommands())
 	group("Skills and agents", a.skillCommands())
