@@ -38,7 +38,8 @@ func newServer(settings config.LLM, apiKey string) *server {
 	redact.AddSecret(apiKey) // Servers quote a key that they refuse.
 	client := retryablehttp.NewClient()
 	client.Logger = nil
-	client.HTTPClient.Timeout = settings.RequestTimeout
+	// A process may make a client for each task, so all of them share one pool of connections.
+	client.HTTPClient = &http.Client{Timeout: settings.RequestTimeout}
 	client.RetryMax, client.RetryWaitMin, client.RetryWaitMax = settings.MaxRetries, 250*time.Millisecond, 30*time.Second
 	client.CheckRetry, client.Backoff, client.ErrorHandler = shouldRetry, backoff, retryablehttp.PassthroughErrorHandler
 	return &server{settings: settings, apiKey: strings.TrimSpace(apiKey), http: client}

@@ -34,6 +34,8 @@ type fixture struct {
 	recount finding.Rate
 	reply   func(prompt string) (llm.Reply, error)
 	prompts []string
+	// schema is that of the last request.
+	schema string
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -100,7 +102,7 @@ func (f *fixture) Chat(_ context.Context, request llm.Request) (llm.Reply, error
 	for _, m := range request.Messages {
 		prompt.WriteString(m.Content + "\n")
 	}
-	f.prompts = append(f.prompts, prompt.String())
+	f.prompts, f.schema = append(f.prompts, prompt.String()), string(request.Schema)
 	return f.reply(prompt.String())
 }
 

@@ -49,6 +49,18 @@ func TestABadReplyGetsOneRetryThatSaysWhy(t *testing.T) {
 	}
 }
 
+func TestTheRetryAfterABadAnchorOffersTheSkillsLines(t *testing.T) {
+	f := newFixture(t)
+	f.failing("", "finder", 50, "No page read")
+	f.write("skills/finder.md", "---\nname: finder\nmax_turns: 5\n---\nSearch.\n  Read.\nCheck.\nSay \"done\".\nCheck.\n")
+	f.replies(edit("Skim.", "Read twice."), llm.Reply{Content: `{"edits": [], "max_turns": 8}`})
+	f.contains(f.night(0, "finder: draft").Proposals[0].ProposedContent, "max_turns: 8")
+	f.contains(f.schema, `"enum": ["","Search.","Read."]`, `"minimum": 5, "maximum": 15`)
+	if !json.Valid([]byte(f.schema)) {
+		t.Error(f.schema)
+	}
+}
+
 func TestTheModelMaySeeNoRemedy(t *testing.T) {
 	f := newFixture(t)
 	f.failing("", "finder", 50, "No page read")

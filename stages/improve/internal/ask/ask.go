@@ -73,7 +73,7 @@ func (q Question) converse(ctx context.Context, model Model, size briefingSize) 
 	if err := errors.Join(editorErr, retryErr); err != nil {
 		return Answer{}, err
 	}
-	request := llm.Request{Schema: schema(q.Limits), Cache: true, Messages: []llm.Message{
+	request := llm.Request{Schema: q.schema(nil), Cache: true, Messages: []llm.Message{
 		{Role: llm.System, Content: editor},
 		{Role: llm.User, Content: q.briefing(size)},
 	}}
@@ -84,6 +84,9 @@ func (q Question) converse(ctx context.Context, model Model, size briefingSize) 
 	answer := q.judge(reply)
 	if answer.Objection == nil {
 		return answer, nil
+	}
+	if errors.Is(answer.Objection, skills.ErrAnchor) {
+		request.Schema = q.schema(anchors(q.Skill.Instructions))
 	}
 	if !strings.Contains(retry, "$ARGUMENTS") {
 		retry += "\n\n$ARGUMENTS"

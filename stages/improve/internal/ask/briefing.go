@@ -56,7 +56,8 @@ func (q Question) briefing(size briefingSize) string {
 	list(&b, "Failed runs", runLines(q.Evidence.Failures), size.failures)
 	list(&b, "Successful runs", runLines(q.Evidence.Successes), size.successes)
 	list(&b, "Earlier edits that were turned down", q.turnedDownLines(), size.turnedDown)
-	fmt.Fprintf(&b, "</evidence>\n\nMake at most %d edits, which add at most %d characters.", q.Limits.MaxEdits, guard.MaxGrowth(skill, q.Limits))
+	fmt.Fprintf(&b, "</evidence>\n\nWhy does the agent fail, and what instruction would prevent it? "+
+		"One edit is often enough. Make at most %d, which add at most %d characters.", q.Limits.MaxEdits, guard.MaxGrowth(skill, q.Limits))
 	return b.String()
 }
 

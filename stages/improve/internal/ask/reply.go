@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/llm"
 	"github.com/skillmend/skillmend/pipeline/proposal"
@@ -15,22 +14,6 @@ import (
 )
 
 const maxProse = 1000
-
-// schema is written out because the order of its keys matters: a model that must diagnose first edits better.
-func schema(limits config.Guards) json.RawMessage {
-	return fmt.Appendf(nil, `{
-		"type": "object", "additionalProperties": false, "required": ["diagnosis", "summary", "edits", "max_turns"],
-		"properties": {
-			"diagnosis": {"type": "string"},
-			"summary": {"type": "string"},
-			"edits": {"type": "array", "maxItems": %d, "items": {
-				"type": "object", "additionalProperties": false, "required": ["old", "new"],
-				"properties": {"old": {"type": "string"}, "new": {"type": "string"}}
-			}},
-			"max_turns": {"type": ["integer", "null"]}
-		}
-	}`, limits.MaxEdits)
-}
 
 // parse reads a reply whether or not the server held it to the schema. It ignores fields that it does not know.
 func parse(reply llm.Reply) (Answer, error) {

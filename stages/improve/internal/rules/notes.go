@@ -19,8 +19,8 @@ var remedies = []struct {
 	wording *regexp.Regexp
 	advice  string
 }{
-	{wording(`still loading|too early|not (?:yet )?ready|before .* (?:loaded|finished|ready)`), "wait until it is ready, and check that it is."},
-	{wording(`without (?:first )?\w+ing|forgot to`), "do the omitted step, and confirm that it worked."},
+	{wording(`still loading|still running|too early|not (?:yet )?ready|before .* (?:loaded|finished|ready)`), "wait until it is ready, and check that it is."},
+	{wording(`without (?:first )?\w+ing|forgot to|was never called`), "do the omitted step, and confirm that it worked."},
 	{wording(`(?:created|added|saved|sent) .*(?:twice|duplicates?)|already exist(?:s|ed)`), "look at what exists before you add anything."},
 	{wording(`after \S+ turns|out of turns|max(?:imum)?[ _]turns|turn limit`), "plan your calls, and keep a turn for reading the result."},
 	{wording(`(?:answer|reply|report|summary) (?:left out|omitted|never mentions)`), "compare your answer with each thing that was asked for."},

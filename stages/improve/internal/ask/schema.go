@@ -1,0 +1,54 @@
+package ask
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/skillmend/skillmend/skills"
+)
+
+// maxAnchorBytes keeps a list of anchors within what servers take in an enum.
+const maxAnchorBytes = 6000
+
+// schema allows any old text where anchors is nil. It is written out because the order of its keys matters:
+// the model is to diagnose before it edits. Only prose has a maximum length, since a server meets that by cutting.
+func (q Question) schema(anchors []string) json.RawMessage {
+	old := `{"type": "string"}`
+	if anchors != nil {
+		choices, _ := json.Marshal(anchors)
+		old = fmt.Sprintf(`{"type": "string", "enum": %s}`, choices)
+	}
+	// Left free, small models fill the field in, and so cap skills that had no cap.
+	turns := `{"type": "null"}`
+	if now := q.Skill.MaxTurns; now > 0 && now < skills.MaxTurnsLimit {
+		turns = fmt.Sprintf(`{"anyOf": [{"type": "null"}, {"type": "integer", "minimum": %d, "maximum": %d}]}`, now, skills.MaxTurnsLimit)
+	}
+	return fmt.Appendf(nil, `{
+		"type": "object", "additionalProperties": false, "required": ["diagnosis", "summary", "edits", "max_turns"],
+		"properties": {
+			"diagnosis": {"type": "string", "maxLength": 500},
+			"summary": {"type": "string", "maxLength": 500},
+			"edits": {"type": "array", "maxItems": %d, "items": {
+				"type": "object", "additionalProperties": false, "required": ["old", "new"],
+				"properties": {"old": %s, "new": {"type": "string"}}
+			}},
+			"max_turns": %s
+		}
+	}`, q.Limits.MaxEdits, old, turns)
+}
+
+// anchors returns the empty anchor and the lines that occur once, for a model that could not copy one.
+// It returns nil for a long skill. OpenAI refuses quotes and escapes in an enum, so lines with them are left out.
+func anchors(instructions string) []string {
+	if len(instructions) > maxAnchorBytes {
+		return nil
+	}
+	found := []string{""}
+	for line := range strings.Lines(instructions) {
+		if line = strings.TrimSpace(line); line != "" && !strings.ContainsAny(line, "\"\\\t") && strings.Count(instructions, line) == 1 {
+			found = append(found, line)
+		}
+	}
+	return found
+}
