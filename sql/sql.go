@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-//go:embed */*.sql
+//go:embed */*.sql spark/job.py
 var files embed.FS
 
 // Kind is the keyword with which a definition is created.
@@ -63,6 +63,12 @@ func Read(name string) string {
 		panic(err)
 	}
 	return string(text)
+}
+
+// Spark returns the job that spark-submit runs, job.py, with the SQL files that it reads beside it.
+func Spark() fs.FS {
+	folder, _ := fs.Sub(files, "spark") // It fails for an invalid name only.
+	return folder
 }
 
 var token = regexp.MustCompile(`--[^\n]*|'[^']*'|"[^"]*"|\w+`)

@@ -3,8 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
@@ -30,7 +33,7 @@ func (a *app) analyzeSteps() []runner.Step {
 	return []runner.Step{{Name: "analyze", Phase: runner.Analyze, Do: func(ctx context.Context, run *runner.Run) error {
 		options := a.warehouseOptions(run.Config)
 		options.AsOf, options.ContextID = run.AsOf, run.ContextID
-		return analyze.Run(ctx, run, options)
+		return analyze.Run(ctx, run, options, a.flags.analysis.engine)
 	}}}
 }
 
@@ -128,9 +131,23 @@ func printRates(out io.Writer, rates []runner.SkillRate, byContext bool) {
 
 // analysisFlags say which lakes are read and what does the heavy step.
 type analysisFlags struct {
-	lakes []string
+	lakes  []string
+	engine analyze.Engine
 }
 
 func (f *analysisFlags) register(set *pflag.FlagSet) {
-	set.StringArrayVar(&f.lakes, "lake", nil, "another data directory's lake `folder`, read beside this one's; repeatable")
+	set.Func("lake", "another data directory's lake `folder`, read beside this one's; repeatable", func(place string) (err error) {
+		if !strings.Contains(place, ":/") {
+			place, err = filepath.Abs(place)
+		}
+		f.lakes = append(f.lakes, place)
+		return err
+	})
+	f.engine = analyze.DuckDB
+	set.Func("engine", "the `engine` that makes runs of the lakes in an analysis: duckdb or spark (default duckdb)", func(name string) error {
+		if f.engine = analyze.Engine(name); f.engine != analyze.DuckDB && f.engine != analyze.Spark {
+			return errors.New("it must be duckdb or spark")
+		}
+		return nil
+	})
 }

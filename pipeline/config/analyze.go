@@ -20,10 +20,12 @@ type Analyze struct {
 	EnvironmentReasons Strings `yaml:"environment_reasons"`
 	// MemoryMB is the memory that an analysis gives DuckDB. Work that needs more spills to disk.
 	MemoryMB int `yaml:"memory_mb"`
+	// Spark is used by --engine spark.
+	Spark Spark `yaml:"spark"`
 }
 
 func defaultAnalyze() Analyze {
-	return Analyze{Days: 7, MinRuns: 5, MinFailureRate: 0.3, MemoryMB: 640}
+	return Analyze{Days: 7, MinRuns: 5, MinFailureRate: 0.3, MemoryMB: 640, Spark: Spark{Command: Strings{"spark-submit"}}}
 }
 
 // AllPhaseOrders returns the built-in phase orders under those of the setting.
@@ -41,6 +43,7 @@ func (a Analyze) validate(f *faults) {
 	f.require(a.MinRuns >= 1, "analyze.min_runs", "must be at least 1")
 	f.require(a.MinFailureRate >= 0 && a.MinFailureRate <= 1, "analyze.min_failure_rate", "must be a fraction from 0 to 1")
 	f.require(a.MemoryMB >= 256, "analyze.memory_mb", "must be at least 256")
+	f.require(len(a.Spark.Command) > 0, "analyze.spark.command", "must name a program")
 	blank := func(phrase string) bool { return strings.TrimSpace(phrase) == "" }
 	f.require(!slices.ContainsFunc(a.EnvironmentReasons, blank), "analyze.environment_reasons", "must not hold an empty phrase, which would excuse every failure")
 	for _, skill := range slices.Sorted(maps.Keys(a.PhaseOrders)) {

@@ -25,6 +25,9 @@ func (db *DB) daysAround(start time.Time) Days {
 	return Days{First: start.Add(-day).Truncate(day), Last: db.window.End.Add(day).Truncate(day)}
 }
 
+// Days returns those that an analysis reads.
+func (db *DB) Days() Days { return db.days }
+
 // holds tells whether a partition's folder is in the range. Rows without a time are in every range.
 func (d Days) holds(partition string) bool {
 	date, err := time.Parse("date="+time.DateOnly, partition)

@@ -94,7 +94,7 @@ func OpenResults(ctx context.Context, data lake.Dir) (*DB, error) {
 	}
 	db.pinned = true
 	for _, file := range files {
-		db.Replace(strings.TrimSuffix(filepath.Base(file), ".parquet"), []string{file})
+		db.redefine(strings.TrimSuffix(filepath.Base(file), ".parquet"), readFiles(file))
 	}
 	db.redefine(windowRuns, "from skill_runs")
 	windows, err := Select[finding.Window](ctx, db, `select window_start as start, as_of as "end" from settings`)
@@ -105,9 +105,18 @@ func OpenResults(ctx context.Context, data lake.Dir) (*DB, error) {
 	return db, nil
 }
 
-// Replace makes a view read Parquet files that hold its rows already. Call it before the first statement.
-func (db *DB) Replace(view string, files []string) {
-	db.redefine(view, fmt.Sprintf("from read_parquet(%s, hive_partitioning = false)", fileList(files)))
+// Replace makes a view or a table read the Parquet files in dir, which hold its rows already. Call it before the first statement.
+func (db *DB) Replace(view, dir string) error {
+	files, err := parquetFiles(dir)
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no Parquet file", dir)
+	}
+	db.redefine(view, readFiles(files...))
+	return err
+}
+
+func readFiles(files ...string) string {
+	return fmt.Sprintf("from read_parquet(%s, hive_partitioning = false)", fileList(files))
 }
 
 func (db *DB) redefine(view, query string) {

@@ -28,7 +28,7 @@ type table struct {
 // checkLakes refuses a folder that is no lake, which would otherwise pass for an empty one.
 func checkLakes(lakes []string) error {
 	for _, dir := range lakes {
-		if strings.Contains(dir, "://") {
+		if strings.Contains(dir, ":/") {
 			return fmt.Errorf("lake %s is not on this machine: mount it, or analyze it with --engine spark", dir)
 		}
 		entries, err := os.ReadDir(dir)

@@ -23,22 +23,45 @@ const (
 	unfinished = ".unfinished"
 )
 
+// Engine is what makes runs of the lakes' rows. DuckDB does all that follows.
+type Engine string
+
+// The engines.
+const (
+	DuckDB Engine = "duckdb"
+	Spark  Engine = "spark"
+)
+
 // runID matches the folders of analyses, and not those that a person has put beside them.
 var runID = regexp.MustCompile(`^\d{8}T\d{6}`)
 
 // Run writes the result views of the run's window, makes them the latest, and sums them up in run.Summary.
-func Run(ctx context.Context, run *runner.Run, options warehouse.Options) error {
-	options.MemoryMB = run.Config.Analyze.MemoryMB
-	db, err := warehouse.OpenAnalysis(ctx, options)
+func Run(ctx context.Context, run *runner.Run, options warehouse.Options, engine Engine) error {
+	session := options
+	session.MemoryMB = run.Config.Analyze.MemoryMB
+	if engine == Spark {
+		session.Lakes = slices.DeleteFunc(slices.Clone(options.Lakes), remote)
+	}
+	db, err := warehouse.OpenAnalysis(ctx, session)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	if engine == Spark {
+		work := filepath.Join(run.Data.Cache(), "spark")
+		if err := emptyDir(work); err != nil {
+			return err
+		}
+		defer os.RemoveAll(work)
+		if err := runSpark(ctx, run, db, options, work); err != nil {
+			return err
+		}
+	}
 	dir := filepath.Join(run.Data.Results(), run.Summary.RunID)
 	if err := save(ctx, db, dir, run.Log); err != nil {
 		return err
 	}
-	found, err := summarize(ctx, db, options)
+	found, err := summarize(ctx, db, options, engine)
 	if err != nil {
 		return err
 	}
@@ -51,7 +74,7 @@ func Run(ctx context.Context, run *runner.Run, options warehouse.Options) error 
 func save(ctx context.Context, db *warehouse.DB, dir string, log *runner.Log) error {
 	results := filepath.Dir(dir)
 	staging := filepath.Join(results, unfinished)
-	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, lake.DirMode)); err != nil {
+	if err := emptyDir(staging); err != nil {
 		return err
 	}
 	defer os.RemoveAll(staging)
@@ -71,6 +94,11 @@ func save(ctx context.Context, db *warehouse.DB, dir string, log *runner.Log) er
 		}
 	}
 	return renameio.Symlink(filepath.Base(dir), latest)
+}
+
+// emptyDir makes a folder, without what a killed run may have left in it.
+func emptyDir(dir string) error {
+	return errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, lake.DirMode))
 }
 
 // prune removes the oldest results beside newest. Run ids sort by time.

@@ -9,12 +9,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skillmend/skillmend/pipeline/finding"
 	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 	views "github.com/skillmend/skillmend/sql"
 )
 
-func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options) (*runner.Analyzed, error) {
+func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options, engine Engine) (*runner.Analyzed, error) {
 	found := &runner.Analyzed{Window: db.Window()}
 	rates := views.Read("queries/skill_summary.sql")
 	var err error
@@ -39,6 +40,9 @@ func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options)
 		return nil, err
 	}
 	switch rule := options.Config.Analyze; {
+	case found.Runs == 0 && engine == Spark:
+		// Only the days around the window have come back.
+		found.Idle = emptyWindow(found.Window)
 	case found.Runs == 0:
 		found.Idle, err = explainEmpty(ctx, db)
 	case found.Flagged == 0:
@@ -64,7 +68,7 @@ func explainEmpty(ctx context.Context, db *warehouse.DB) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	held, window := rows[0], db.Window()
+	held := rows[0]
 	switch {
 	case held.RunCount == 0 && held.SpanCount == 0 && held.EntryCount == 0:
 		return "No spans, archive entries or transcripts in the lake yet. Name some with --spans, --archive or --transcripts.", nil
@@ -74,7 +78,10 @@ func explainEmpty(ctx context.Context, db *warehouse.DB) (string, error) {
 	case held.OnlyContextID != "" && held.ContextRunCount == 0:
 		return fmt.Sprintf("No runs in context %q, though the lake holds %s.", held.OnlyContextID, english.Plural(held.RunCount, "run", "")), nil
 	}
-	return fmt.Sprintf("No runs in the window from %s to %s. The newest run is of %s: try --as-of %s, or more --days.",
-		window.Start.Format(time.RFC3339), window.End.Format(time.RFC3339), held.NewestRunAt.Format(time.RFC3339),
-		held.NewestRunAt.Add(time.Second).Format(time.RFC3339)), nil
+	return fmt.Sprintf("%s The newest run is of %s: try --as-of %s, or more --days.", emptyWindow(db.Window()),
+		held.NewestRunAt.Format(time.RFC3339), held.NewestRunAt.Add(time.Second).Format(time.RFC3339)), nil
+}
+
+func emptyWindow(window finding.Window) string {
+	return fmt.Sprintf("No runs in the window from %s to %s.", window.Start.Format(time.RFC3339), window.End.Format(time.RFC3339))
 }

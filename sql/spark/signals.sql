@@ -1,0 +1,19 @@
+-- Spark's staging/signals.sql: one row per signal of the days being read. Key: signal_id.
+select /*+ broadcast(a) */
+    concat(coalesce(s.record_hash, s.trace_id || ':' || s.span_id), ':', s.seq) as signal_id,
+    coalesce(s.trace_id, s.record_hash) as trace_key,
+    s.trace_id,
+    s.seq,
+    s.kind,
+    s.signal_at,
+    s.end_at,
+    s.context_id,
+    s.conversation_id,
+    s.skill_name as logged_name,
+    coalesce(a.skill_name, s.skill_name) as skill_name,
+    case when upper(trim(s.outcome)) in ('SUCCESS', 'RETRY', 'REPLAN', 'ABORT') then upper(trim(s.outcome)) else 'UNKNOWN' end as outcome,
+    s.reason,
+    s.step_label,
+    coalesce(s.reason, case when s.outcome = 'error' then '(no message)' end) as error
+from run_signals as s
+left join skill_aliases as a on s.skill_name = a.alias

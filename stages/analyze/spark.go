@@ -1,0 +1,104 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/program"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+	views "github.com/skillmend/skillmend/sql"
+)
+
+// sparkOutputs maps each view or table that Spark stands in for to the view of sql/spark that fills it.
+// With these replaced, nothing in an analysis reads a lake.
+var sparkOutputs = map[string]string{
+	"span_runs":              "span_runs",
+	"trace_contexts":         "trace_contexts",
+	"trace_tools":            "trace_tools",
+	lake.SpansTable:          "marked_spans",
+	lake.ArchiveEntriesTable: lake.ArchiveEntriesTable,
+}
+
+// sparkPlan is the argument of sql/spark/job.py.
+type sparkPlan struct {
+	Lakes       []string           `json:"lakes"`
+	Tables      []warehouse.Layout `json:"tables"`
+	FirstDay    string             `json:"first_day"`
+	LastDay     string             `json:"last_day"`
+	Aliases     map[string]string  `json:"aliases"`
+	SkillKeys   []string           `json:"skill_keys"`
+	ContextKeys []string           `json:"context_keys"`
+	Outputs     map[string]string  `json:"outputs"`
+	// Scratch is where the executors write, and Local where the driver copies that to.
+	Scratch string `json:"scratch"`
+	Local   string `json:"local"`
+}
+
+// runSpark has the user's cluster make the runs of the lakes, and points db at what comes back, in the folder work.
+func runSpark(ctx context.Context, run *runner.Run, db *warehouse.DB, options warehouse.Options, work string) error {
+	settings := run.Config.Analyze.Spark
+	plan := sparkPlan{
+		Tables:   warehouse.Layouts(),
+		FirstDay: db.Days().First.Format(time.DateOnly),
+		LastDay:  db.Days().Last.Format(time.DateOnly),
+		Aliases:  options.Aliases,
+		Outputs:  sparkOutputs,
+		Scratch:  address(cmp.Or(settings.Scratch, work), run.Config.Dir) + "/skillmend-" + run.Summary.RunID,
+		Local:    filepath.Join(work, "output"),
+	}
+	if _, err := os.Stat(run.Data.Lake()); err == nil {
+		plan.Lakes = append(plan.Lakes, address(run.Data.Lake(), ""))
+	}
+	for _, dir := range options.Lakes {
+		plan.Lakes = append(plan.Lakes, address(dir, ""))
+	}
+	text, err := json.Marshal(plan)
+	if err != nil {
+		return err
+	}
+	planFile := filepath.Join(work, "plan.json")
+	if err := errors.Join(os.CopyFS(work, views.Spark()), os.WriteFile(planFile, text, lake.FileMode)); err != nil {
+		return err
+	}
+
+	run.Log.Infof("Waiting for Spark to read %d lakes", len(plan.Lakes))
+	submit := program.Command{Args: slices.Concat(settings.Command, []string{filepath.Join(work, "job.py"), planFile}), Dir: run.Config.Dir}
+	if out, err := submit.Run(ctx, ""); err != nil {
+		if _, cause, found := strings.Cut("\n"+out, "\nfailed: "); found {
+			cause, _, _ = strings.Cut(cause, "\n")
+			return fmt.Errorf("the Spark job failed: %s", inert.Cut(redact.Text(cause), 500))
+		}
+		return fmt.Errorf("%w; analyze.spark.command says how to start Spark", err)
+	}
+	for view := range sparkOutputs {
+		if err := db.Replace(view, filepath.Join(plan.Local, view)); err != nil {
+			return fmt.Errorf("%w; the Spark driver must run on this machine, as with --deploy-mode client", err)
+		}
+	}
+	return nil
+}
+
+// address keeps Spark from looking for a path of this machine in its cluster's default file system.
+func address(place, base string) string {
+	if remote(place) {
+		return strings.TrimRight(place, "/")
+	}
+	if !filepath.IsAbs(place) {
+		place = filepath.Join(base, place)
+	}
+	return "file://" + place
+}
+
+func remote(place string) bool { return strings.Contains(place, ":/") }
