@@ -25,7 +25,7 @@ marks as (
 
 select
     trace_id,
-    arg_min(context_id, coalesce(signal_at, 'infinity')) as context_id,
+    arg_min(context_id, (signal_at, context_id)) as context_id,
     arg_min(conversation_id, coalesce(signal_at, 'infinity')) as conversation_id
 from marks
 where trace_id is not null

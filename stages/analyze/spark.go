@@ -50,13 +50,15 @@ type sparkPlan struct {
 func runSpark(ctx context.Context, run *runner.Run, db *warehouse.DB, options warehouse.Options, work string) error {
 	settings := run.Config.Analyze.Spark
 	plan := sparkPlan{
-		Tables:   warehouse.Layouts(),
-		FirstDay: db.Days().First.Format(time.DateOnly),
-		LastDay:  db.Days().Last.Format(time.DateOnly),
-		Aliases:  options.Aliases,
-		Outputs:  sparkOutputs,
-		Scratch:  address(cmp.Or(settings.Scratch, work), run.Config.Dir) + "/skillmend-" + run.Summary.RunID,
-		Local:    filepath.Join(work, "output"),
+		Tables:      warehouse.Layouts(),
+		FirstDay:    db.Days().First.Format(time.DateOnly),
+		LastDay:     db.Days().Last.Format(time.DateOnly),
+		Aliases:     options.Aliases,
+		SkillKeys:   run.Config.OTel.SkillAttributes,
+		ContextKeys: run.Config.OTel.ContextAttributes,
+		Outputs:     sparkOutputs,
+		Scratch:     address(cmp.Or(settings.Scratch, work), run.Config.Dir) + "/skillmend-" + run.Summary.RunID,
+		Local:       filepath.Join(work, "output"),
 	}
 	if _, err := os.Stat(run.Data.Lake()); err == nil {
 		plan.Lakes = append(plan.Lakes, address(run.Data.Lake(), ""))

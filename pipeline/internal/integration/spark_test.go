@@ -1,0 +1,145 @@
+//go:build integration && spark
+
+package integration
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/skillmend/skillmend/pipeline/internal/testkit"
+)
+
+// startSparkDaemon runs a master or a worker until the test ends, and returns the part of its log that shows it ready.
+func startSparkDaemon(p *testkit.Project, bin, ready, class string, args ...string) string {
+	p.T.Helper()
+	cmd := p.Command(filepath.Join(bin, "spark-class"), append([]string{class, "--host", "127.0.0.1", "--port", "0", "--webui-port", "0"}, args...)...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	log, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		p.T.Fatal(err)
+	}
+	p.T.Cleanup(func() { _ = cmd.Wait() })
+	var seen strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(log, &seen)); lines.Scan(); {
+		if match := regexp.MustCompile(ready).FindString(lines.Text()); match != "" {
+			go func() { _, _ = io.Copy(io.Discard, log) }()
+			return match
+		}
+	}
+	p.T.Fatalf("%s ended before it was ready:\n%s", class, &seen)
+	return ""
+}
+
+// awkwardSpans are what the generated log lacks: skill steps, aliases, missing ids and times, a distant context, and attributes.
+var awkwardSpans = strings.NewReplacer("'", `\"`, "STEP", `{"name": "debug.skill_step", "attributes": {"debug.event_data": `,
+	"JUDGE", `{"name": "debug.supervisor", "attributes": {"debug.event_data": `, "NOW", `"start_time": "2026-02-28T10:00:00"`).Replace(`
+{"context": {"trace_id": "a", "span_id": "1"}, NOW, "events": [STEP"{'skill_name': 'general/browse', 'outcome': 'ABORT', 'step_label': 'B'}"}}, STEP"{'skill_name': 'web', 'outcome': 'abort', 'step_label': 'A'}"}}, JUDGE"{'skill_name': 'web', 'outcome': 'abort', 'step_label': 'A', 'reason': 'about A'}"}}, JUDGE"{'skill_name': 'web', 'outcome': 'abort', 'step_label': 'B', 'reason': 'about B'}"}}]}
+{"context": {"trace_id": "a", "span_id": "2"}, "start_time": "2025-12-01T10:00:00", "attributes": {"context_id": "long ago"}}
+{"events": [STEP"{'skill_name': 'search', 'outcome': 'replan'}"}}, STEP"{}"}}, JUDGE"{'outcome': 'abort', 'reason': 'Search: no hits'}"}}, JUDGE"{'outcome': 'abort', 'reason': 'thin research'}"}}]}
+{"context": {"trace_id": "b", "span_id": "1"}, NOW, "status": "ERROR", "attributes": {"gen_ai.skill.name": "web"}}
+{"context": {"trace_id": "b", "span_id": "2"}, NOW, "attributes": {"tenant": "by attribute"}}
+{"name": "skill.tool.fetch", "context": {"trace_id": "b", "span_id": "3"}, NOW, "attributes": {"tool.status": "error"}}
+`)
+
+func TestSparkEqualsDuckDB(t *testing.T) {
+	submit := testkit.Tool(t, "spark-submit")
+	bin := filepath.Dir(submit)
+	p := testkit.NewProject(t)
+	p.Env = append(p.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_DIRS="+t.TempDir())
+	master := startSparkDaemon(p, bin, `spark://127\.0\.0\.1:\d+`, "org.apache.spark.deploy.master.Master", "--properties-file", sparkProperties(p))
+	for range 2 {
+		startSparkDaemon(p, bin, "Successfully registered with master", "org.apache.spark.deploy.worker.Worker", "--cores", "1", "--memory", "1g", "--work-dir", t.TempDir(), master)
+	}
+	p.Write("skillmend.yaml", fmt.Sprintf(`
+otel: {context_attributes: [tenant]}
+analyze:
+  spark:
+    command: [spark-submit, --master, %q, --properties-file, %q]
+`, master, sparkProperties(p)))
+	p.Write("skills/general/browse.md", "---\nname: web\ndescription: Reads pages\n---\nRead the page.\n")
+
+	// Each lake gets half of the lines, in a way that splits every trace and leaves no lake complete.
+	spans, archive := analysisLog(t, 10e6)
+	p.Write("archive.json", archive)
+	p.Write("all.jsonl", spans+awkwardSpans)
+	var logs [3]strings.Builder
+	for i, line := range strings.SplitAfter(spans+awkwardSpans, "\n") {
+		logs[i%3].WriteString(line)
+		if i%2 == 0 {
+			logs[(i+1)%3].WriteString(line)
+		}
+	}
+	others := []string{"--archive", "archive.json", "--transcripts", "transcript.jsonl"}
+	p.Write("transcript.jsonl", `{"type": "assistant", "uuid": "u1", "sessionId": "s", "timestamp": "2026-02-28T10:00:00Z", "message": {"role": "assistant", "content": [{"type": "tool_use", "id": "t", "name": "Skill", "input": {"skill": "web"}}]}}`+"\n")
+	lakes := []string{"analyze", analysisAsOf}
+	for i := range logs {
+		host := fmt.Sprintf("host [%d]", i)
+		p.Write(fmt.Sprint(i, ".jsonl"), logs[i].String())
+		p.Exec("skillmend", append([]string{"ingest", "--data", host, "--spans", fmt.Sprint(i, ".jsonl")}, others...)...)
+		lakes = append(lakes, "--lake", host+"/lake")
+	}
+	p.Exec("skillmend", append([]string{"ingest", "--data", "whole", "--spans", "all.jsonl"}, others...)...)
+	p.Exec("skillmend", "analyze", analysisAsOf, "--data", "whole")
+	p.Exec("skillmend", append(lakes, "--data", "duckdb")...)
+	// Spark gets one lake by its address.
+	lakes[len(lakes)-1] = "file://" + p.Path(lakes[len(lakes)-1])
+	p.Exec("skillmend", append(lakes, "--data", "spark", "--engine", "spark")...)
+
+	for _, view := range []string{"failure_rates", "skill_runs", "failure_clusters", "incidents", "skill_sessions"} {
+		read := func(data string) []map[string]any {
+			return testkit.Query[map[string]any](p, fmt.Sprintf("from '%s/results/latest/%s.parquet' order by all", data, view))
+		}
+		want := read("whole")
+		t.Logf("%s: %d rows", view, len(want))
+		for _, engine := range []string{"duckdb", "spark"} {
+			if diff := cmp.Diff(want, read(engine)); diff != "" || len(want) == 0 {
+				t.Errorf("%s by %s on three lakes (-one whole lake +got):\n%s", view, engine, diff)
+			}
+		}
+	}
+	if rules := testkit.Query[struct{ Rule string }](p, "select distinct rule from 'spark/results/latest/skill_runs.parquet'"); len(rules) != 7 {
+		t.Errorf("the runs come from %v, want all seven rules", rules)
+	}
+
+	_, stderr := p.Exit(1, "skillmend", "analyze", "--engine", "spark", "--lake", "file://"+p.Path("absent"))
+	if !strings.Contains(stderr, "absent does not exist") {
+		t.Errorf("a missing lake gave: %s", stderr)
+	}
+
+	p.Exec("skillmend", "ingest", "--spans", "all.jsonl")
+	p.Exec("skillmend", "analyze", analysisAsOf)
+	for _, block := range codeBlocks(t, "python") {
+		if strings.Contains(block, "pyspark") {
+			p.Write("example.py", block)
+			if out := p.Exec(submit, "--master", master, "--properties-file", sparkProperties(p), "example.py"); !strings.Contains(out, "skill-") {
+				t.Errorf("the analysts' example names no skill:\n%s", out)
+			}
+		}
+	}
+}
+
+// sparkProperties keeps everything on loopback, and makes a job wait for both workers.
+func sparkProperties(p *testkit.Project) string {
+	p.Write("spark.conf", `
+spark.master.rest.enabled false
+spark.ui.enabled false
+spark.driver.host 127.0.0.1
+spark.cores.max 2
+spark.scheduler.minRegisteredResourcesRatio 1.0
+spark.sql.shuffle.partitions 4
+`)
+	return p.Path("spark.conf")
+}
