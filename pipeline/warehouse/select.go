@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
 )
@@ -80,7 +82,7 @@ func (r Rows) Each(do func([]driver.Value) error) error {
 
 // Query runs any statements and hands the result of the last to read.
 func (db *DB) Query(ctx context.Context, statements string, read func(Rows) error) error {
-	return db.run(ctx, statements, func() error {
+	err := db.run(ctx, statements, func() error {
 		return db.conn.Raw(func(conn any) error {
 			prepared, err := conn.(*duckdb.Conn).PrepareContext(ctx, statements)
 			if err != nil {
@@ -104,6 +106,10 @@ func (db *DB) Query(ctx context.Context, statements string, read func(Rows) erro
 			return read(result)
 		})
 	})
+	if err != nil && strings.Contains(err.Error(), `directory "`+os.DevNull) {
+		return errors.New("skillmend installs no extensions: for a query that needs one, read the Parquet files with DuckDB's own client")
+	}
+	return err
 }
 
 // WriteParquet saves the result of one select as a Parquet file.

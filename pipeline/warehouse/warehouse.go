@@ -108,7 +108,7 @@ func (db *DB) connect(ctx context.Context) error {
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
 		// Nothing can be made under this path, so an explicit INSTALL fails too, before it downloads anything.
-		"extension_directory":        {os.DevNull + "/skillmend installs no extensions"},
+		"extension_directory":        {os.DevNull},
 		"temp_directory":             {db.spill},
 		"enable_external_file_cache": {"false"},
 	}
