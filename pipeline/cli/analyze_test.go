@@ -2,13 +2,18 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/skillmend/skillmend/pipeline/internal/synth"
 	"github.com/skillmend/skillmend/pipeline/internal/testkit"
 )
 
@@ -56,5 +61,34 @@ func TestRatesEqualTheGeneratorsTruth(t *testing.T) {
 				t.Errorf("failure_rates (-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestTheAnalystsQueriesFindSomething(t *testing.T) {
+	end := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	plan := synth.Sized(1, 6e6, end, 7)
+	plan.Outage = synth.Outage{Start: end.Add(-30 * time.Hour), End: end.Add(-20 * time.Hour), Reason: "The pool is draining"}
+	var spans, archive strings.Builder
+	_, err := plan.Write(&spans)
+	oddContext := synth.Series{Context: "odd", Skill: "skill-05", Reason: "Wrong language", Start: plan.Start, End: end, Runs: 12, Failures: 10}
+	sessions := synth.Archive{Seed: 1, Skill: "task", Phases: []string{"alignment", "planning", "execution", "finalization"}, Start: plan.Start, End: end, Entries: 200}
+	if err := errors.Join(err, oddContext.Write(&spans), sessions.Write(&archive)); err != nil {
+		t.Fatal(err)
+	}
+	p := testkit.NewProject(t)
+	p.Write("spans.jsonl", spans.String()+"no JSON\n")
+	p.Write("archive.json", archive.String())
+	p.Write("skills/skill-00.md", "---\nname: skill-00\ndescription: Always broken\n---\nDo the work, and say what came of it.\n")
+	p.Exec("skillmend", "run", "--dry-run", "--spans", "spans.jsonl", "--archive", "archive.json", "--as-of", "2026-03-01T00:00:00Z")
+
+	page := (&testkit.Project{T: t, Dir: testkit.Root()}).Read("docs/analysts.md")
+	var counts []string
+	for _, rest := range strings.Split(page, "```sql\n")[1:] {
+		query, _, _ := strings.Cut(rest, "```")
+		counts = append(counts, "(select count(q) from ("+query+") as q)")
+	}
+	found := testkit.Query[struct{ Rows []int }](p, "select ["+strings.Join(counts, ", ")+"] as rows", "--as-of", "2026-03-01T00:00:00Z")[0].Rows
+	if len(found) != 10 || slices.Contains(found, 0) {
+		t.Errorf("the queries give %v rows, want some from each of ten", found)
 	}
 }
