@@ -152,7 +152,7 @@ func (s *Skill) SameSettings(other *Skill) bool {
 
 func (s *Skill) get(key string) *yaml.Node { return yamltext.Get(s.settings.Root, key) }
 
-func (s *Skill) text(key string) string { return strings.TrimSpace(yamltext.Text(s.get(key))) }
+func (s *Skill) text(key string) string { return field(s.settings.Root, key) }
 
 func (s *Skill) toolsKey() string {
 	if s.get("tools") == nil && s.get("allowed-tools") != nil {

@@ -42,3 +42,14 @@ func isAgent(root *yaml.Node) bool {
 	return yamltext.Get(root, promptKey) == nil &&
 		(yamltext.Get(yamltext.Get(root, "metadata"), "id") != nil || yamltext.Get(root, "available_skills") != nil)
 }
+
+func field(mapping *yaml.Node, key string) string {
+	return strings.TrimSpace(yamltext.Text(yamltext.Get(mapping, key)))
+}
+
+func switchOr(mapping *yaml.Node, key string, fallback bool) bool {
+	if value, ok := boolean(yamltext.Get(mapping, key)); ok {
+		return value
+	}
+	return fallback
+}
