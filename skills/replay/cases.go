@@ -1,0 +1,232 @@
+// Package replay runs a skill on recorded cases, with a model but no live tool, and checks plain assertions.
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skillmend/skillmend/skills"
+)
+
+const maxFileSize = 1 << 20
+
+// File is the cases of one skill.
+type File struct {
+	tools map[string]toolSpec
+	cases []testCase
+}
+
+// document is one YAML document of a file. Drafts are added as a further one, so that what a person wrote is never rewritten.
+type document struct {
+	Tools map[string]toolSpec `yaml:"tools,omitempty"`
+	Cases []*testCase         `yaml:"cases"`
+}
+
+// toolSpec is what a live server would say of a tool.
+type toolSpec struct {
+	Description string    `yaml:"description"`
+	Parameters  jsonValue `yaml:"parameters"`
+}
+
+type testCase struct {
+	Name string `yaml:"name"`
+	// Draft keeps a case from running until a person has said what it expects.
+	Draft   bool        `yaml:"draft,omitempty"`
+	TraceID string      `yaml:"trace_id,omitempty"`
+	Note    string      `yaml:"note,omitempty"`
+	Message string      `yaml:"message"`
+	Results []recording `yaml:"results,omitempty"`
+	Expect  expectation `yaml:"expect"`
+
+	line int
+}
+
+// recording is one result of a tool.
+type recording struct {
+	Tool string `yaml:"tool"`
+	// When limits it to calls that have these arguments.
+	When   map[string]jsonValue `yaml:"when,omitempty"`
+	Result jsonValue            `yaml:"result,omitempty"`
+	Error  string               `yaml:"error,omitempty"`
+}
+
+// jsonValue is any YAML value, held as JSON text.
+type jsonValue string
+
+func (v *jsonValue) UnmarshalYAML(node *yaml.Node) error {
+	var value any
+	if err := node.Decode(&value); err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("line %d: this value has no JSON form; quote its keys", node.Line)
+	}
+	*v = jsonValue(encoded)
+	return nil
+}
+
+func (v jsonValue) MarshalYAML() (any, error) { return v.text(), nil }
+
+// text is a string without its quotes, and the JSON of anything else.
+func (v jsonValue) text() string {
+	var text string
+	if json.Unmarshal([]byte(v), &text) == nil {
+		return text
+	}
+	return string(v)
+}
+
+// names is a list, for which a single value may stand.
+type names []string
+
+func (n *names) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*n = names{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(n))
+}
+
+// fault is a cases file that cannot be used.
+type fault struct {
+	path    string
+	line    int
+	message string
+}
+
+func (f fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.path, f.line, f.message) }
+
+// Read loads a cases file. A missing one holds no cases.
+func Read(path string) (*File, error) {
+	content, err := readLimited(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, content)
+}
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+func parse(path string, content []byte) (*File, error) {
+	if len(content) > maxFileSize {
+		return nil, fault{path, 1, "larger than the limit of 1 MiB"}
+	}
+	f := &File{tools: map[string]toolSpec{}}
+	// A second decoder keeps step for the lines, since a strict one gives no nodes.
+	strict, loose := yaml.NewDecoder(bytes.NewReader(content)), yaml.NewDecoder(bytes.NewReader(content))
+	strict.KnownFields(true)
+	for {
+		var doc document
+		var places struct{ Cases []yaml.Node }
+		if err := errors.Join(strict.Decode(&doc), loose.Decode(&places)); errors.Is(err, io.EOF) {
+			return f, f.validate(path)
+		} else if err != nil {
+			return nil, reword(path, err)
+		}
+		maps.Copy(f.tools, doc.Tools)
+		for i, written := range doc.Cases {
+			c := *cmp.Or(written, &testCase{})
+			c.line = places.Cases[i].Line
+			f.cases = append(f.cases, c)
+		}
+	}
+}
+
+var (
+	faultLine  = regexp.MustCompile(`line (\d+): (.*)`)
+	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+	wrongType  = regexp.MustCompile(`cannot unmarshal .*`)
+)
+
+// reword turns the decoder's first complaint, which speaks of Go types, into the file's own terms.
+func reword(path string, err error) fault {
+	message, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "yaml: "), "\n")
+	line := 1
+	if m := faultLine.FindStringSubmatch(err.Error()); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = m[2]
+	}
+	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
+	return fault{path, line, wrongType.ReplaceAllString(message, "this value is of the wrong kind for its place")}
+}
+
+func (f *File) validate(path string) error {
+	seen := map[string]bool{}
+	for _, c := range f.cases {
+		var message string
+		switch {
+		case c.Name == "":
+			message = "a case needs a name"
+		case seen[c.Name]:
+			message = fmt.Sprintf("an earlier case is named %q too", c.Name)
+		case c.Draft:
+		case strings.TrimSpace(c.Message) == "":
+			message = fmt.Sprintf("the case %q needs a message", c.Name)
+		case c.Expect.empty():
+			message = fmt.Sprintf("the case %q expects nothing; add to expect, or mark it draft: true", c.Name)
+		case slices.ContainsFunc(c.Results, func(r recording) bool { return r.Tool == "" || r.Result != "" && r.Error != "" }):
+			message = fmt.Sprintf("each result of the case %q needs a tool, and either a result or an error", c.Name)
+		}
+		if message != "" {
+			return fault{path, c.line, message}
+		}
+		seen[c.Name] = true
+	}
+	return nil
+}
+
+// Counts returns how many cases run, and how many are drafts.
+func (f *File) Counts() (ready, drafts int) {
+	ready = len(f.ready())
+	return ready, len(f.cases) - ready
+}
+
+func (f *File) ready() []testCase {
+	return slices.DeleteFunc(slices.Clone(f.cases), func(c testCase) bool { return c.Draft })
+}
+
+// Lint checks a skill's cases file, if it has one.
+func Lint(s *skills.Skill) []skills.Problem {
+	path := s.CasesPath()
+	f, err := Read(path)
+	if err != nil {
+		found, ok := errors.AsType[fault](err)
+		if !ok {
+			found = fault{path, 1, err.Error()}
+		}
+		return []skills.Problem{{Path: path, Line: found.line, Severity: skills.Error, Rule: "cases", Message: found.message}}
+	}
+	var problems []skills.Problem
+	for _, c := range f.ready() {
+		for _, tool := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Expect.Calls, c.Expect.Order)))) {
+			if !slices.Contains(s.Tools, tool) {
+				message := fmt.Sprintf("the case %q expects a call of %s, which is not among the skill's tools", c.Name, tool)
+				problems = append(problems, skills.Problem{Path: path, Line: c.line, Severity: skills.Error, Rule: "cases", Message: message})
+			}
+		}
+	}
+	return problems
+}

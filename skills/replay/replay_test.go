@@ -1,0 +1,180 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/llm"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/skills/library"
+)
+
+func check[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// obedient calls the tools that the instructions name, one a line with their arguments, and answers with the results.
+type obedient struct{}
+
+func (obedient) Chat(_ context.Context, r llm.Request) (llm.Reply, error) {
+	steps, answer := strings.Split(r.Messages[0].Content, "\n"), "Saw"
+	for _, m := range r.Messages {
+		if m.Role == llm.ToolResult {
+			steps, answer = steps[1:], answer+" "+m.Content
+		}
+	}
+	if len(steps) == 0 {
+		return llm.Reply{Content: answer}, nil
+	}
+	name, arguments, _ := strings.Cut(steps[0], " ")
+	if name == "outage" {
+		return llm.Reply{}, llm.ErrUnavailable
+	}
+	return llm.Reply{ToolCalls: []llm.ToolCall{{ID: "1", Name: name, Arguments: arguments}}}, nil
+}
+
+var gate = Gate{Model: obedient{}, Settings: config.Replay{Trials: 2, Parallel: 2}, MaxTurns: 6}
+
+func skillWith(t *testing.T, cases, steps string) *skills.Skill {
+	t.Helper()
+	s, err := skills.Parse(filepath.Join(t.TempDir(), "s.md"), "---\ntools: [a, b, c]\n---\n"+strings.ReplaceAll(steps, ";", "\n"))
+	must(t, err)
+	if cases != "" {
+		must(t, os.WriteFile(s.CasesPath(), []byte(cases), 0o644))
+	}
+	return s
+}
+
+func TestAssertions(t *testing.T) {
+	const results = `[{tool: a, when: {id: 7}, result: {n: 1}}, {tool: a, result: first}, {tool: a, error: busy}]`
+	for _, c := range []struct{ steps, expect, want string }{
+		{"b;c", "{calls: [c, b], not_calls: a}", ""},
+		{"b", "{calls: c}", "did not call c"},
+		{"b", "{not_calls: b}", "called b"},
+		{"a;c;a;b;a", "{order: [a, b, a]}", ""},
+		{"b;a;b", "{order: [a, b]}", "called b before a"},
+		{"a;b", "{order: [a, b, a]}", "did not call a after b"},
+		{`a;a {"id": "7"};a;a;b`, `{contains: 'SAW first {"n":1} Error: busy Error: busy ok'}`, ""},
+		{"b", "{contains: [ok, done]}", `the answer lacks "done"`},
+		{"b", "{not_contains: OK}", `the answer holds "OK"`},
+		{"shell;b", "{calls: b}", "Refused the tool shell: it is not among the tools that are loaded"},
+		{"b;b;b;b;b;b", "{calls: b}", "Stopped after 6 turns without an answer"},
+	} {
+		s := skillWith(t, "cases: [{name: n, message: m, results: "+results+", expect: "+c.expect+"}]", c.steps)
+		f, err := Read(s.CasesPath())
+		must(t, err)
+		scores, err := gate.Run(t.Context(), s, f)
+		must(t, err)
+		want := Score{"n", 2, 2, []string{}}
+		if c.want != "" {
+			want = Score{"n", 0, 2, []string{c.want, c.want}}
+		}
+		check(t, scores, []Score{want})
+	}
+}
+
+func TestEvaluateScoresBothTextsAndNeverAnOutage(t *testing.T) {
+	old := skillWith(t, "cases:\n- {name: one, message: m, expect: {calls: a}}\n- {name: later, draft: true}\n---\ncases: [{name: two, message: m, expect: {calls: b}}]", "a")
+	got, err := gate.Evaluate(t.Context(), old, skillWith(t, "", "b"))
+	must(t, err)
+	check(t, got, []proposal.Evaluation{{Kind: "replay", Name: "one", OldScore: 2, Trials: 2}, {Kind: "replay", Name: "two", NewScore: 2, Trials: 2}})
+
+	got, err = gate.Evaluate(t.Context(), old, skillWith(t, "", "outage"))
+	check(t, got == nil && errors.Is(err, llm.ErrUnavailable), true)
+	got, err = gate.Evaluate(t.Context(), skillWith(t, "", "a"), old)
+	check(t, got == nil && err == nil, true)
+}
+
+func TestLintNamesTheLineOfABadCase(t *testing.T) {
+	const good = "cases:\n- {name: n, message: m, expect: {calls: a}}\n"
+	for cases, want := range map[string]string{
+		"- {name: o, message: m, expect: {call: a}}": `unknown key "call"`,
+		"- {name: o, message: m}":                    "expects nothing",
+		"- {name: n, draft: true}":                   "an earlier case",
+		"- {message: m}":                             "needs a name",
+		"-":                                          "needs a name",
+		"- {name: o, expect: {calls: a}}":            "needs a message",
+		"- {name: o, message: [m]}":                  "wrong kind",
+		"- {name: o, message: m, expect: {order: [a, z]}}":                    "a call of z",
+		"- {name: o, message: m, results: [{result: r}], expect: {calls: a}}": "needs a tool",
+		"- name: a: b": "mapping values",
+	} {
+		problems := Lint(skillWith(t, good+cases, "a"))
+		if len(problems) != 1 || problems[0].Line != 3 || !strings.Contains(problems[0].Message, want) {
+			t.Errorf("%s: got %v, want %q on line 3", cases, problems, want)
+		}
+	}
+}
+
+func TestDraftsAreRedactedAndAddedOnce(t *testing.T) {
+	const written = "# Mine.\r\ncases: [{name: n, message: known, expect: {calls: a}}]"
+	s := skillWith(t, written, "a")
+	var runs []FailedRun
+	must(t, json.Unmarshal([]byte(`[
+		{"trace_id": "t1", "reason": "Lost /home/pat/x", "message": "Mail pat@example.org\n---\ncases: []",
+		 "calls": [{"tool": "a", "output": "sent to pat@example.org"}, {"tool": "b", "failed": true}, {"tool": "shell", "output": "x"}]},
+		{"trace_id": "t2", "message": "known"}]`), &runs))
+	for _, want := range []int{1, 0} {
+		f, err := Read(s.CasesPath())
+		must(t, err)
+		doc, count, err := f.Draft(s, runs, 5)
+		must(t, err)
+		if check(t, count, want); count > 0 {
+			must(t, Append(s.CasesPath(), doc))
+		}
+	}
+	content, _ := os.ReadFile(s.CasesPath())
+	check(t, strings.HasPrefix(string(content), written+"\r\n---\r\n") && !strings.Contains(string(content), "pat"), true)
+	f, err := Read(s.CasesPath())
+	must(t, err)
+	ready, drafts := f.Counts()
+	check(t, []int{ready, drafts, len(f.cases[1].Results)}, []int{1, 1, 2})
+	check(t, f.cases[1].Results[1].Error, "failed")
+}
+
+func TestTheBundledLibraryLintsClean(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, library.Template))
+	registry, err := skills.Load([]string{dir})
+	must(t, err)
+	roster, err := registry.LoadAgents(nil)
+	must(t, err)
+	problems := registry.Lint(roster, nil)
+	for _, s := range registry.All() {
+		problems = append(problems, Lint(s)...)
+	}
+	check(t, problems, nil)
+	cases, _ := fs.Glob(library.Template, "skills/*.cases.yaml")
+	check(t, []int{len(registry.All()), len(roster.Agents), len(cases)}, []int{12, 3, 4})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("tools: {a: {parameters: {type: object}}}\ncases:\n- &c {name: n, message: m, results: [{tool: a, when: {x: 1}}], expect: {calls: a}}\n-\n---\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		if file, err := parse("c.yaml", []byte(content)); err == nil {
+			for _, c := range file.ready() {
+				check(t, c.Name == "" || c.Expect.empty(), false)
+			}
+		}
+	})
+}
