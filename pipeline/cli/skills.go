@@ -15,12 +15,13 @@ import (
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/skills"
+	"github.com/skillmend/skillmend/skills/agent"
 )
 
 func (a *app) skillCommands() []*cobra.Command {
 	cmd := &cobra.Command{Use: "skills", Short: "List, check, route and evaluate skills"}
-	cmd.AddCommand(a.skillsListCommand())
-	return []*cobra.Command{cmd}
+	cmd.AddCommand(a.skillsListCommand(), a.skillsLintCommand(), a.skillsRouteCommand(), a.skillsEvalCommand(), a.skillsCasesCommand())
+	return []*cobra.Command{cmd, a.agentCommand()}
 }
 
 // loadSkills reads the global skills. The default folder may be missing, since analysis needs no skill files.
@@ -106,4 +107,58 @@ func (a *app) skillsListCommand() *cobra.Command {
 			return table.Flush()
 		},
 	}
+}
+
+type routedSkill struct {
+	// SkillName is null when no trigger matches.
+	SkillName *string  `json:"skill_name"`
+	Score     int      `json:"score"`
+	Triggers  []string `json:"triggers"`
+}
+
+func (a *app) skillsRouteCommand() *cobra.Command {
+	var id string
+	cmd := &cobra.Command{
+		Use:   "route TEXT...",
+		Short: "Show which skill a message's words would load, without a model",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			cfg, registry, err := a.loadSkillView()
+			if err != nil {
+				return err
+			}
+			roster, err := a.loadRoster(cfg, registry)
+			if err != nil {
+				return err
+			}
+			available := registry.All()
+			if id != "" || len(roster.Agents) > 0 {
+				chosen, err := chooseAgent(roster, id)
+				if err != nil {
+					return err
+				}
+				available = registry.Available(chosen)
+			}
+			return a.printRoute(agent.Route(available, strings.Join(args, " ")))
+		},
+	}
+	cmd.Flags().StringVar(&id, "agent", "", "route among the skills of the agent with this `id` (default: the default agent)")
+	return cmd
+}
+
+func (a *app) printRoute(match agent.Match) error {
+	routed := routedSkill{Score: match.Score, Triggers: append([]string{}, match.Triggers...)}
+	if match.Skill != nil {
+		routed.SkillName = &match.Skill.Name
+	}
+	switch {
+	case a.flags.json:
+		return printJSON(a.stdout, routed)
+	case match.Skill == nil:
+		a.log.Infof("No trigger matches; a running agent would ask the model.")
+	default:
+		fmt.Fprintln(a.stdout, inert.Line(match.Skill.Name))
+		a.log.Infof("Score %d, from: %s", match.Score, strings.Join(match.Triggers, ", "))
+	}
+	return nil
 }
