@@ -26,8 +26,7 @@ func (r *Registry) Lint(roster *Roster, offered func(tool string) bool) []Proble
 		problems = append(problems, l.problems...)
 	}
 	for _, a := range roster.Agents {
-		l := &linter{path: a.Path}
-		a.lintSchema(l)
+		l := &linter{path: a.Path, problems: a.Lint()}
 		a.lintRivals(l, roster)
 		r.lintAvailable(l, a)
 		l.tools(a.get("tools"), Error, offered)
@@ -58,7 +57,9 @@ func (l *linter) tools(list *yaml.Node, severity Severity, offered func(string) 
 	}
 }
 
-func (a *Agent) lintSchema(l *linter) {
+// Lint checks the agent's file by itself.
+func (a *Agent) Lint() []Problem {
+	l := &linter{path: a.Path}
 	root, metadata, config := a.settings.Root, a.get("metadata"), a.get("config")
 	l.syntax(a.settings)
 	if field(metadata, "id") == "" {
@@ -89,6 +90,7 @@ func (a *Agent) lintSchema(l *linter) {
 		}
 		seen[trigger.Type] = true
 	}
+	return sortProblems(l.problems)
 }
 
 func (a *Agent) lintRivals(l *linter, roster *Roster) {

@@ -97,6 +97,10 @@ func TestParseReadsFilesAsPeopleWriteThem(t *testing.T) {
 		},
 		"tools as switches": {"a.md", "---\ntools: {read: true, bash: no}\n---\n", read{"a", "", "", []string{"read"}, 0}},
 		"tabs":              {"a.md", "---\nname: b\ntools:\n\t- x\n\t- y\n---\n", read{"b", "", "", []string{"x", "y"}, 0}},
+		"pasted": {
+			"a.yaml", "```yaml\nname:\u00a0b\ntools:\n  - x: y: z\n  - w\nsystem_prompt: |\n\tOne\n\t\ttwo\nmax_turns: 3\n```\n",
+			read{"b", "", "One\n  two\n", []string{"x: y: z", "w"}, 3},
+		},
 		"yaml": {
 			"a.YML", "# Note\n---\nbase: &base {tools: [x]}\n<<: *base\nname: 404\nname: é\nsystem_prompt: |\n  One\n    two\n",
 			read{"é", "", "One\n  two\n", []string{"x"}, 0},
@@ -122,6 +126,9 @@ func TestParseRefusesWhatIsNoSkill(t *testing.T) {
 		{"a.yaml", "on: push\n", "no skill"},
 		{"a.yaml", "- a\n", "line 1: expected settings"},
 		{"a.yaml", "metadata: {id: a}\n", "agent file"},
+		{"a.yaml", "name: &a [*a]", "aliases"},
+		{"a.yaml", "name: &a " + strings.Repeat("x", 9000) + "\ntools: [" + strings.Repeat("*a,", 1000) + "]", "aliases"},
+		{"a.yaml", strings.Repeat("name: a: b\n", 1001), "too many settings"},
 		{"a.yaml", nested(300), "256 levels"},
 		{"a.yaml", nested(20000), "256 levels"},
 	} {

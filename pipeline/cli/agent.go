@@ -28,11 +28,11 @@ func (a *app) loadRoster(cfg *config.Config, registry *skills.Registry) (*skills
 	if err != nil {
 		return nil, fmt.Errorf("agents: %w", err)
 	}
-	for _, problem := range slices.Concat(registry.Skipped(), roster.Skipped) {
-		if problem.Severity == skills.Error {
-			a.log.Warnf("%s: %s", skillPathFromHere(problem.Path), problem.Message)
-		}
+	problems := slices.Concat(registry.Skipped(), roster.Skipped)
+	for _, loaded := range roster.Agents {
+		problems = append(problems, loaded.Lint()...)
 	}
+	a.warnOfProblems(slices.DeleteFunc(problems, func(p skills.Problem) bool { return p.Severity != skills.Error }))
 	return roster, nil
 }
 

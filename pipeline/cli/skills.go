@@ -62,6 +62,12 @@ func skillPathFromHere(path string) string {
 	return path
 }
 
+func (a *app) warnOfProblems(problems []skills.Problem) {
+	for _, p := range problems {
+		a.log.Warnf("%s:%d: %s", skillPathFromHere(p.Path), p.Line, p.Message)
+	}
+}
+
 type listedSkill struct {
 	Name        string        `json:"name"`
 	Path        string        `json:"path"`
@@ -83,11 +89,11 @@ func (a *app) skillsListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, problem := range registry.Skipped() {
-				a.log.Warnf("%s: %s", skillPathFromHere(problem.Path), problem.Message)
-			}
+			a.warnOfProblems(registry.Skipped())
 			listed := []listedSkill{}
 			for _, s := range registry.All() {
+				// What is listed for a file that is not valid YAML is a best reading of it.
+				a.warnOfProblems(slices.DeleteFunc(s.Lint(), func(p skills.Problem) bool { return p.Rule != "syntax" }))
 				listed = append(listed, listedSkill{
 					s.Name, skillPathFromHere(s.Path), s.Format, s.Tools, s.Description, s.Version, append([]string{}, s.Triggers...), s.Overlay,
 				})

@@ -5,18 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
 
-const maxDepth = 256
+const (
+	maxDepth = 256
+	// maxExpanded bounds the size of a document with its aliases written out, and so the work of reading it.
+	maxExpanded = 8 << 20
+)
 
-// ErrTooDeep refuses a document that is nested past the limit.
-var ErrTooDeep = fmt.Errorf("nested more than %d levels deep", maxDepth)
+var (
+	errTooDeep  = fmt.Errorf("it is nested more than %d levels deep", maxDepth)
+	errTooLarge = errors.New("its aliases make it larger than 8 MiB")
+)
 
 // Document is a mapping together with the text that it was read from.
 type Document struct {
@@ -44,9 +48,11 @@ func Parse(text string) (*Document, error) {
 	documents, err := decode(valid)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "exceeded max depth"):
-		return nil, ErrTooDeep
+		return nil, errTooDeep
 	case err != nil:
-		d.salvage(valid)
+		if !d.salvage(valid) {
+			return nil, fmt.Errorf("it has too many settings to be read around this fault: %w", err)
+		}
 		if len(d.Faults) == 0 {
 			d.Faults = append(d.Faults, faultOf(err, 1))
 		}
@@ -60,7 +66,10 @@ func Parse(text string) (*Document, error) {
 		}
 	}
 	if deeperThan(d.Root, maxDepth) {
-		return nil, ErrTooDeep
+		return nil, errTooDeep
+	}
+	if expandedSize(d.Root, map[*yaml.Node]int{}) > maxExpanded {
+		return nil, errTooLarge
 	}
 	seen := map[string]bool{}
 	for key := range Entries(d.Root) {
@@ -88,96 +97,23 @@ func decode(text string) ([]*yaml.Node, error) {
 	}
 }
 
-var (
-	entryStart  = regexp.MustCompile(`^( *)(["']?[\pL_][\pL\d_.-]*["']?)[ \t]*:`)
-	blockHeader = regexp.MustCompile(`^[|>][-+\d]*[ \t]*(#.*)?$`)
-	errorLine   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-)
-
-func (d *Document) salvage(text string) {
-	lines := splitLines(yamlBreak, text)
-	var starts []int
-	indent := -1
-	for i, line := range lines {
-		if m := entryStart.FindStringSubmatch(line); m != nil && (indent < 0 || len(m[1]) <= indent) {
-			starts, indent = append(starts, i), len(m[1])
-		}
-	}
-	for i, start := range starts {
-		end := len(lines)
-		if i+1 < len(starts) {
-			end = starts[i+1]
-		}
-		d.salvageEntry(lines[start:end], start+1)
-	}
-}
-
-func (d *Document) salvageEntry(lines []string, firstLine int) {
-	documents, err := decode(strings.Join(lines, ""))
-	if err == nil && len(documents) > 0 && documents[0].Kind == yaml.MappingNode {
-		shift(documents[0], firstLine-1)
-		d.Root.Content = append(d.Root.Content, documents[0].Content...)
-		return
-	}
-	m := entryStart.FindStringSubmatch(lines[0])
-	key := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.Trim(m[2], `"'`), Line: firstLine, Column: len(m[1]) + 1}
-	value := looseValue(strings.TrimSpace(lines[0][len(m[0]):]), lines[1:], firstLine)
-	d.Root.Content = append(d.Root.Content, key, value)
-	d.unparsed[value] = true
-
-	fault := Fault{firstLine, "a space must follow the colon"}
-	if err != nil {
-		fault = faultOf(err, firstLine)
-		fault.Line = min(fault.Line, firstLine+len(lines)-1)
-	}
-	fault.Message = fmt.Sprintf("%s is not valid YAML (%s) and is read as text; quote it or mend its indentation", key.Value, fault.Message)
-	d.Faults = append(d.Faults, fault)
-}
-
-// looseValue reads a broken entry the way that its author meant it: as a block of text, a list or one line.
-func looseValue(first string, rest []string, line int) *yaml.Node {
-	text := func(value string, line int) *yaml.Node {
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, Line: line}
-	}
-	if blockHeader.MatchString(first) {
-		var block strings.Builder
-		for _, next := range rest {
-			block.WriteString(strings.TrimSpace(next) + "\n")
-		}
-		return text(block.String(), line)
-	}
-	words, list := []string{first}, &yaml.Node{Kind: yaml.SequenceNode, Line: line}
-	for i, next := range rest {
-		if next = strings.TrimSpace(next); next == "" || next[0] == '#' {
-			continue
-		}
-		words = append(words, next)
-		if item, isItem := strings.CutPrefix(next, "- "); isItem {
-			list.Content = append(list.Content, text(strings.TrimSpace(item), line+1+i))
-		}
-	}
-	if first == "" && len(list.Content) > 0 {
-		return list
-	}
-	return text(strings.TrimSpace(strings.Join(words, " ")), line)
-}
-
-func faultOf(err error, firstLine int) Fault {
-	m := errorLine.FindStringSubmatch(err.Error())
-	if m == nil {
-		return Fault{firstLine, err.Error()}
-	}
-	line, _ := strconv.Atoi(m[1])
-	return Fault{firstLine + max(line-1, 0), strings.TrimPrefix(err.Error(), m[0])}
-}
-
-func shift(node *yaml.Node, lines int) {
-	node.Line += lines
-	for _, child := range node.Content {
-		shift(child, lines)
-	}
-}
-
 func deeperThan(node *yaml.Node, depth int) bool {
 	return depth < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return deeperThan(child, depth-1) })
+}
+
+// expandedSize stops counting just past the limit, which is also the size of a node that holds itself.
+func expandedSize(node *yaml.Node, known map[*yaml.Node]int) int {
+	node = Resolve(node)
+	if size, ok := known[node]; ok {
+		return size
+	}
+	size := 1 + len(node.Value)
+	if node.Anchor != "" {
+		known[node] = maxExpanded + 1
+		defer func() { known[node] = size }()
+	}
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, known), maxExpanded+1)
+	}
+	return size
 }
