@@ -1,27 +1,29 @@
 package table
 
 import (
-	"sync"
+	"slices"
 
-	"github.com/klauspost/compress/zstd"
-	parquetzstd "github.com/parquet-go/parquet-go/compress/zstd"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+	"github.com/valyala/gozstd"
 )
 
-// pagers compress at zstd's fastest level. They also entropy-code pages without repeats, which halves a column of random ids.
-var pagers = sync.Pool{New: func() any {
-	// Only an invalid option makes an error.
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*pageSize), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
-	return &pager{zstd: encoder}
-}}
+// emptyFrame is no bytes, compressed. gozstd writes no frame for them, and readers expect one.
+const emptyFrame = "\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00"
+
+// compress appends src to dst as one zstd frame. It is the largest part of ingest's time, and the C library
+// takes little more than half as long as the fastest level of the Go one, for smaller files.
+func compress(dst, src []byte) []byte {
+	if len(src) == 0 {
+		return append(dst, emptyFrame...)
+	}
+	return gozstd.CompressLevel(slices.Grow(dst, min(len(src), 4*pageSize)+1<<10), src, 2)
+}
 
 // codec gives parquet-go's writer the same compression.
 type codec struct {
-	parquetzstd.Codec
+	zstd.Codec
 }
 
 func (*codec) Encode(dst, src []byte) ([]byte, error) {
-	p := pagers.Get().(*pager)
-	defer pagers.Put(p)
-	return p.zstd.EncodeAll(src, dst[:0]), nil
+	return compress(dst[:0], src), nil
 }

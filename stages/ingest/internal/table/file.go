@@ -20,6 +20,8 @@ const magic = "PAR1"
 type group struct {
 	columns []column
 	rows    int64
+	// idle counts the parcels since one had rows for the group.
+	idle int
 }
 
 func (l *layout) newGroup() *group {

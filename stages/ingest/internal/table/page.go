@@ -6,7 +6,6 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -20,7 +19,6 @@ const (
 
 // pager encodes and compresses pages, in buffers that it reuses.
 type pager struct {
-	zstd                      *zstd.Encoder
 	levels, encoded, squeezed []byte
 }
 
@@ -87,7 +85,7 @@ func (p *pager) addLevels(levels []byte) (size int32, err error) {
 // appendPage appends a page of the levels in p.squeezed, which stay as they are, and of values, which it compresses.
 func (p *pager) appendPage(out []byte, c *column, header format.PageHeader, values []byte) ([]byte, error) {
 	header.UncompressedPageSize = int32(len(p.squeezed) + len(values))
-	p.squeezed = p.zstd.EncodeAll(values, p.squeezed)
+	p.squeezed = compress(p.squeezed, values)
 	header.CompressedPageSize, header.CRC = int32(len(p.squeezed)), int32(crc32.ChecksumIEEE(p.squeezed))
 	text, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	c.meta.TotalUncompressedSize += int64(len(text)) + int64(header.UncompressedPageSize)

@@ -18,7 +18,7 @@ const (
 	// parcelSize is what a worker takes at a time: little enough to be in the processor's cache still.
 	parcelSize = 1 << 20
 	// openSize is what the open row groups of all workers stand for. They hold it compressed, for the most part.
-	openSize   = 96 << 20
+	openSize   = 128 << 20
 	maxWorkers = 12
 	// A log in no order of time has a small row group open for each of its days. These bound the memory of that.
 	groupSize    = 16 << 10
@@ -42,7 +42,7 @@ type parcel struct {
 	rows map[target][]unsafe.Pointer
 	to   map[target]*file
 	size int
-	// done, if set, is closed once the parcel is encoded.
+	// done is closed once the parcel is encoded.
 	done chan struct{}
 }
 
@@ -83,22 +83,19 @@ func (s *Sink) Full() bool { return s.rowGroups.Load() >= maxRowGroups }
 func (s *Sink) send() error {
 	p := s.parcel
 	s.parcel = parcel{rows: map[target][]unsafe.Pointer{}}
-	p.to = map[target]*file{}
+	p.to, p.done = map[target]*file{}, make(chan struct{})
 	for to := range p.rows {
 		if s.files[to] == nil {
 			s.files[to] = &file{path: s.tx.Stage(), layout: to.layout}
 		}
 		p.to[to] = s.files[to]
 	}
-	if p.size > 8*parcelSize {
-		p.done = make(chan struct{})
-	}
 	select {
 	case s.parcels <- p:
 	case <-s.failed.Done():
 		return s.workers.Wait()
 	}
-	if p.done != nil {
+	if p.size > 8*parcelSize {
 		// Encoding copies a huge record several times, so take in no other meanwhile.
 		select {
 		case <-p.done:
@@ -109,50 +106,20 @@ func (s *Sink) send() error {
 	return nil
 }
 
-// work fills a row group of its own in each file, and commits them all whenever they stand for limit bytes.
 func (s *Sink) work(limit int) error {
-	pager := pagers.Get().(*pager)
-	defer pagers.Put(pager)
-	groups, held := map[*file]*group{}, 0
-	commit := func() error {
-		for f, group := range groups {
-			if err := f.commit(group, pager); err != nil {
+	w := worker{groups: map[*file]*group{}, limit: limit, committed: &s.rowGroups}
+	for {
+		select {
+		case p, more := <-s.parcels:
+			if !more {
+				return w.commit(0)
+			}
+			if err := w.take(p); err != nil {
 				return err
 			}
-		}
-		s.rowGroups.Add(int64(len(groups)))
-		clear(groups)
-		held = 0
-		return nil
-	}
-	for {
-		var p parcel
-		var more bool
-		select {
-		case p, more = <-s.parcels:
+			close(p.done)
 		case <-s.failed.Done():
 			return s.failed.Err()
-		}
-		if !more {
-			return commit()
-		}
-		for to, rows := range p.rows {
-			f := p.to[to]
-			if groups[f] == nil {
-				groups[f] = f.layout.newGroup()
-				held += groupSize
-			}
-			if err := groups[f].add(rows, pager); err != nil {
-				return err
-			}
-		}
-		if held += p.size; held >= limit {
-			if err := commit(); err != nil {
-				return err
-			}
-		}
-		if p.done != nil {
-			close(p.done)
 		}
 	}
 }
