@@ -62,6 +62,8 @@ type Overlay struct {
 	File string `json:"file"`
 	// GlobalSum identifies the text of the global skill that the overlay grew from.
 	GlobalSum string `json:"global_sum"`
+	// Custom tells that the file also holds text of a person's, which no promotion carries.
+	Custom bool `json:"custom"`
 }
 
 // Revert is the offer to undo a merged edit: a pull request, a branch or a patch file.

@@ -54,7 +54,7 @@ func (o *offer) body(marker string) string {
 
 var footers = map[kind]string{
 	mend:    "Merge it, and later runs will show whether it helped. Or close it: this edit will not return, and the next one will heed your comments.",
-	promote: "Merge it, and the context's overlay goes. Or close it: the edit stays in that context alone.",
+	promote: "Merge it, and every context gets the edit. Or close it: the edit stays in that context alone.",
 	revert:  "Merge it to undo the edit. Or close it: the edit stays, and skillmend will not ask again.",
 }
 

@@ -49,8 +49,9 @@ func fill(p *proposal.Proposal, text string) {
 func TestQuotedTextCommandsNothing(t *testing.T) {
 	w := newFolder(t)
 	p := w.draft("deploy")
-	_, forged := render(w, &proposal.Proposal{ID: "000000000000"})
-	fill(p, "``` @all fixes #1 [skip ci] someone@corp-mail.io\nCo-authored-by: x\n"+forged[strings.Index(forged, "<!--"):])
+	forged, err := marker{Kind: mend, ID: "000000000000"}.encode()
+	w.must(err)
+	fill(p, "``` @all fixes #1 [skip ci] someone@corp-mail.io\nCo-authored-by: x\n"+forged)
 	o, body := render(w, p)
 	lacks(t, body, "@all", "fixes #1", "someone@")
 	lacks(t, o.commitMessage(), "@all", "#1", "[skip ci]", "\nCo-authored-by", "someone@")

@@ -20,7 +20,7 @@ func (j *job) deliver(ctx context.Context, o *offer) error {
 	if err != nil && !outside {
 		return err
 	}
-	toForge := j.Config.Publish.Repo != "" && !outside
+	toForge := j.Config.Publish.Repo != "" && !outside && !j.foreign(ctx, repo)
 	return j.locked(ctx, gitLock, func() error {
 		if toForge {
 			if err := j.followForge(ctx); err != nil {

@@ -24,13 +24,13 @@ func TestTheRecordIsRecoveredFromTheForge(t *testing.T) {
 	}
 	// Ours are on the third page of each listing.
 	for i := range 500 {
-		pr := w.hub.add(&github.PullRequest{Head: branchIn("acme/skills", "feature"), Base: branchIn("acme/skills", "main")})
+		pr := w.hub.add(&github.PullRequest{Head: ownRef("feature"), Base: ownRef("main")})
 		pr.State = new([]string{"open", "closed"}[i%2])
 	}
 	w.loseData()
 	w.checkOut()
 	w.now = march(5)
-	same, other, second := w.draft("review"), w.draft("review", editing("Pick a device.", "Pick one.")), w.draft("triage", editing("Pick a device.", "Pick one."))
+	same, other, second := w.draft("review"), w.draft("review", anotherEdit), w.draft("triage", anotherEdit)
 
 	news := w.night()
 	contains(t, news, other.ID+" for review was held back: the skill rests until 2026-03-17", second.ID+" for triage was held back: the skill has an open pull request")
@@ -69,7 +69,7 @@ func TestAnOpenPullRequestCountsWithoutItsMarker(t *testing.T) {
 	w.night()
 	w.hub.pulls[0].Body = new("A person has replaced the body.")
 	w.loseData()
-	w.draft("deploy", editing("Pick a device.", "Pick one."))
+	w.draft("deploy", anotherEdit)
 	contains(t, w.night(), "the skill has an open pull request")
 }
 

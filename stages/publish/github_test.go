@@ -85,8 +85,8 @@ func refuse(w http.ResponseWriter, status int, message string) {
 
 func user(login string) *github.User { return &github.User{Login: &login, Type: new("User")} }
 
-func branchIn(repo, ref string) *github.PullRequestBranch {
-	return &github.PullRequestBranch{Ref: &ref, Repo: &github.Repository{FullName: &repo}}
+func ownRef(ref string) *github.PullRequestBranch {
+	return &github.PullRequestBranch{Ref: &ref, Repo: &github.Repository{FullName: new("acme/skills")}}
 }
 
 // onCreate makes the next creation of a pull request go wrong. With works, it is made all the same.
@@ -120,7 +120,7 @@ func (h *hub) create(w http.ResponseWriter, r *http.Request) {
 		refuse(w, 422, "Validation Failed")
 	default:
 		reply(w, 201, h.add(&github.PullRequest{
-			Title: n.Title, Body: n.Body, Draft: n.Draft, Head: branchIn("acme/skills", *n.Head), Base: branchIn("acme/skills", *n.Base),
+			Title: n.Title, Body: n.Body, Draft: n.Draft, Head: ownRef(*n.Head), Base: ownRef(*n.Base),
 			User: &github.User{Login: new("github-actions[bot]"), Type: new("Bot")}, AuthorAssociation: new("NONE"),
 		}))
 	}

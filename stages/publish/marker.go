@@ -42,7 +42,7 @@ type marker struct {
 	Before []byte `json:"before,omitempty"`
 	After  []byte `json:"after,omitempty"`
 
-	// A promotion names its context and its overlay by their sums.
+	// A promotion names its context by a sum, and so its overlay, where that is to go with the merge.
 	ContextSum string     `json:"context_sum,omitempty"`
 	OverlaySum string     `json:"overlay_sum,omitempty"`
 	LiveAt     *time.Time `json:"live_at,omitempty"`
@@ -65,7 +65,10 @@ func (o *offer) marker(branch string, at time.Time) marker {
 		}
 	}
 	if o.kind == promote {
-		m.ContextSum, m.OverlaySum, m.LiveAt = contextSum(p.ID, p.ContextID), sum(p.ProposedContent), p.LiveAt
+		m.ContextSum, m.LiveAt = contextSum(p.ID, p.ContextID), p.LiveAt
+		if !p.Overlay.Custom {
+			m.OverlaySum = sum(p.ProposedContent)
+		}
 	} else {
 		m.Summary = quote(p.ChangeSummary, proseLimit)
 	}

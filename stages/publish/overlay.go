@@ -85,7 +85,7 @@ func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
 			return conflict(p.OriginalContent, global, "the global skill has changed since the edit was drafted, and the overlay would hide that")
 		}
 		c := overlayChange{ID: id, File: file, Before: []byte(overlay), After: []byte(p.ProposedContent), Decision: j.decision(proposal.Applied, reason)}
-		c.Decision.Overlay = &proposal.Overlay{File: file, GlobalSum: sum(global)}
+		c.Decision.Overlay = &proposal.Overlay{File: file, GlobalSum: sum(global), Custom: p.FromOverlay && p.OriginalContent != global}
 		siblings, err := j.siblings(p)
 		if err != nil {
 			return err
@@ -98,7 +98,7 @@ func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
 				c.Supersedes = append(c.Supersedes, other.ID)
 			}
 			if buildsOn(p, other) {
-				c.Decision.Overlay.GlobalSum = other.Overlay.GlobalSum
+				c.Decision.Overlay.GlobalSum, c.Decision.Overlay.Custom = other.Overlay.GlobalSum, other.Overlay.Custom
 			}
 		}
 		return j.change(c)
@@ -155,14 +155,14 @@ func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
 	return j.deliver(ctx, o)
 }
 
-// retireOverlay records the merge of a promotion, and removes its overlay unless a person has changed that.
+// retireOverlay records the merge of a promotion, and removes its overlay unless that would lose a person's text.
 func (j *job) retireOverlay(ctx context.Context, id string, merge proposal.Decision) error {
 	return j.onOverlay(ctx, id, proposal.Promoted, "merged", func(p *proposal.Proposal) error {
 		text, err := j.readOverlay(p.Overlay.File)
 		if err != nil {
 			return err
 		}
-		if text == "" || text != p.ProposedContent {
+		if text == "" || text != p.ProposedContent || p.Overlay.Custom {
 			_, err = j.store.Decide(id, merge)
 			return err
 		}

@@ -19,7 +19,7 @@ func (w *world) applied(changes ...func(*proposal.Proposal)) *proposal.Proposal 
 	w.t.Helper()
 	p := w.draft("deploy", append(changes, in("acme"))...)
 	w.night()
-	equal(w.t, "the overlay", w.read(w.overlay("acme")), p.ProposedContent)
+	equal(w.t, "the overlay", w.read(w.overlay()), p.ProposedContent)
 	return w.expect(p, proposal.Applied)
 }
 
@@ -30,43 +30,43 @@ func TestRevertGivesBackWhatWasThere(t *testing.T) {
 	got, err := w.desk.Revert(t.Context(), only.ID, "operator", "too slow")
 	w.must(err)
 	equal(t, "the record", fmt.Sprint(got.Status, " ", got.ReviewedBy, " ", got.Reason, " ", *got.ReviewedAt), fmt.Sprint("reverted operator too slow ", march(2)))
-	equal(t, "the overlay", w.read(w.overlay("acme")), "")
+	equal(t, "the overlay", w.read(w.overlay()), "")
 
 	first := w.applied()
-	second := w.applied(editing("Pick a device.", "Pick one."))
+	second := w.applied(anotherEdit)
 	w.expect(first, proposal.Superseded)
 	w.judge(second, finding.Regressed)
 	w.desk.Config.Impact.RevertOverlays = false
 	equal(t, "news while it is switched off", w.night(), "")
 	w.desk.Config.Impact.RevertOverlays = true
 	contains(t, w.night(), "reverted: ", "33 of 77")
-	equal(t, "the overlay", w.read(w.overlay("acme")), first.ProposedContent)
+	equal(t, "the overlay", w.read(w.overlay()), first.ProposedContent)
 	equal(t, "the global skill", w.read(deployFile), skillText("deploy"))
 }
 
 func TestAPersonsOverlayKeepsItsFile(t *testing.T) {
 	w := newFolder(t).withOverlays()
-	theirs := filepath.Join(filepath.Dir(w.overlay("acme")), "custom.md")
+	theirs := filepath.Join(filepath.Dir(w.overlay()), "custom.md")
 	w.write(theirs, skillText("deploy")+"Our own rule.\n")
 	p := w.draft("deploy", in("acme"))
 	w.night()
-	equal(t, "their file and ours", w.read(theirs)+w.read(w.overlay("acme")), p.ProposedContent)
+	equal(t, "their file and ours", w.read(theirs)+w.read(w.overlay()), p.ProposedContent)
 }
 
 func TestNothingGoesOverAPersonsChange(t *testing.T) {
 	w := newRepo(t).withOverlays()
 	p := w.applied()
 	theirs := p.ProposedContent + "Our own rule.\n"
-	w.write(w.overlay("acme"), theirs)
+	w.write(w.overlay(), theirs)
 	_, err := w.desk.Revert(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Our own rule.")
 	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Our own rule.")
 	w.judge(p, finding.Regressed)
 	contains(t, w.night(), "held_back", "was changed after")
-	equal(t, "the overlay", w.read(w.overlay("acme")), theirs)
+	equal(t, "the overlay", w.read(w.overlay()), theirs)
 
-	w.write(w.overlay("acme"), p.ProposedContent)
+	w.write(w.overlay(), p.ProposedContent)
 	late := w.draft("deploy", in("other"))
 	w.reword(oldStep, "Run nothing.")(w.dir)
 	w.commit(w.dir, march(1), "Fix it by hand")
@@ -118,7 +118,7 @@ func TestACrashHeals(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newFolder(t).withOverlays()
 			older := w.applied()
-			p := w.draft("deploy", in("acme"), editing("Pick a device.", "Pick one."))
+			p := w.draft("deploy", in("acme"), anotherEdit)
 			j := w.desk.start(runAt(2), self)
 			change := overlayChange{ID: p.ID, File: older.Overlay.File, Before: []byte(p.OriginalContent), After: []byte(p.ProposedContent),
 				Decision: j.decision(proposal.Applied, ""), Supersedes: []string{older.ID}}
@@ -127,7 +127,7 @@ func TestACrashHeals(t *testing.T) {
 			w.must(err)
 			w.write(j.journalPath(), string(note))
 			if c.written {
-				w.write(w.overlay("acme"), p.ProposedContent)
+				w.write(w.overlay(), p.ProposedContent)
 			}
 			if c.recorded || c.declined {
 				change.Decision.Status = c.want
@@ -142,7 +142,7 @@ func TestACrashHeals(t *testing.T) {
 				live, olderStatus = p, proposal.Superseded
 			}
 			w.expect(older, olderStatus)
-			equal(t, "the overlay", w.read(w.overlay("acme")), live.ProposedContent)
+			equal(t, "the overlay", w.read(w.overlay()), live.ProposedContent)
 			equal(t, "the journal", w.read(j.journalPath()), "")
 		})
 	}
@@ -153,7 +153,7 @@ func TestStaleAndRemovedOverlays(t *testing.T) {
 	w.applied()
 	equal(t, "news", w.night(), "")
 	w.reword("Read the request.", "Read it twice.")(w.dir)
-	p := w.applied(editing("Pick a device.", "Pick one."))
+	p := w.applied(anotherEdit)
 	contains(t, w.night(), "stale_overlay: Proposal "+p.ID)
 
 	dir := w.desk.Config.Publish.OverlayDir
@@ -161,14 +161,14 @@ func TestStaleAndRemovedOverlays(t *testing.T) {
 	w.night()
 	w.expect(p, proposal.Applied)
 	w.must(os.Rename(dir+".unmounted", dir))
-	w.must(os.Remove(w.overlay("acme")))
+	w.must(os.Remove(w.overlay()))
 	contains(t, w.night(), "a person took it out")
 	w.expect(p, proposal.Reverted)
 }
 
 func TestPromotion(t *testing.T) {
 	w := newClone(t).withOverlays()
-	w.applied(editing("Pick a device.", "Pick one."))
+	w.applied(anotherEdit)
 	p := w.applied()
 	w.upstream(march(1), "Reword", w.reword("Read the request.", "Read it twice."))
 	w.judge(p, finding.Improved)
@@ -198,7 +198,22 @@ func TestPromotion(t *testing.T) {
 	w.hub.end(2, true, march(1))
 	w.night()
 	w.expect(p, proposal.Merged)
-	equal(t, "the overlay", w.read(w.overlay("acme")), "")
+	equal(t, "the overlay", w.read(w.overlay()), "")
+}
+
+func TestAMergeKeepsAnOverlayThatAPersonBegan(t *testing.T) {
+	w := newClone(t).withOverlays()
+	w.write(w.overlay(), skillText("deploy")+"Our own rule.\n")
+	p := w.applied()
+	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	w.hub.end(1, true, march(1))
+	contains(t, w.night(), "merged: ", "stale_overlay: ")
+	lacks(t, w.show(w.origin, "main"), "Our own rule.")
+	w.loseData()
+	w.night()
+	w.expect(p, proposal.Merged)
+	equal(t, "the overlay", w.read(w.overlay()), p.ProposedContent)
 }
 
 func TestAMergeKeepsAnOverlayThatAPersonChanged(t *testing.T) {
@@ -207,8 +222,8 @@ func TestAMergeKeepsAnOverlayThatAPersonChanged(t *testing.T) {
 	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	theirs := strings.Replace(p.ProposedContent, "Pick a device.", "Pick ours.", 1)
-	w.write(w.overlay("acme"), theirs)
+	w.write(w.overlay(), theirs)
 	w.hub.end(1, true, march(1))
 	contains(t, w.night(), "merged: ", "stale_overlay: ")
-	equal(t, "the overlay", w.read(w.overlay("acme")), theirs)
+	equal(t, "the overlay", w.read(w.overlay()), theirs)
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
+	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/stages/publish/internal/forge"
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
@@ -47,6 +49,18 @@ func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name s
 	j.open[pull.URL] = o.p.SkillName
 	j.dress(ctx, pull)
 	return place{branch: branch, url: pull.URL, number: pull.Number}, nil
+}
+
+// foreign tells of a repository, such as a submodule, that is not ours to push to. The configuration's own is taken on trust,
+// since its remote may still have the name from before a rename.
+func (j *job) foreign(ctx context.Context, repo git.Repo) bool {
+	settings := j.Config.Publish
+	home, _, _ := git.Locate(ctx, filepath.Join(j.Config.Dir, config.FileName))
+	if repo == home || !repo.Elsewhere(ctx, settings.Remote, settings.Repo) {
+		return false
+	}
+	j.Log.Warnf("%s is no clone of %s, so its edit stays on a local branch", repo.Root, settings.Repo)
+	return true
 }
 
 // dress adds labels and reviewers. The pull request stands without them.

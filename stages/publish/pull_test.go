@@ -122,13 +122,26 @@ func TestAnEditThatTheBaseHasOvertakenIsRefused(t *testing.T) {
 func TestMaxOpenHoldsBackTheLeastFailing(t *testing.T) {
 	w := newClone(t)
 	w.desk.Config.Publish.MaxOpen = 1
-	w.hub.add(&github.PullRequest{Head: branchIn("acme/skills", "feature"), Base: branchIn("acme/skills", "main")})
+	w.hub.add(&github.PullRequest{Head: ownRef("feature"), Base: ownRef("main")})
 	worst := w.draft("deploy", func(p *proposal.Proposal) { p.FailedExecutions = 15 })
 	other := w.draft("review")
 	contains(t, w.night(), "held_back: Proposal "+other.ID, "publish.max_open is 1")
 	w.hub.end(w.expect(worst, proposal.Proposed).PRNumber, false, march(1))
 	w.night()
 	w.expect(other, proposal.Proposed)
+}
+
+func TestAnotherRepositoryIsNotPushedTo(t *testing.T) {
+	w := newClone(t)
+	vendored := w.path("skills/vendored")
+	w.write(vendored+"/theirs.md", skillText("theirs"))
+	w.git(vendored, "init")
+	w.commit(vendored, march(-30), "Add a skill")
+	w.git(vendored, "remote", "add", "origin", w.hub.URL+"/vendor/skills.git")
+	p := w.draft("theirs")
+	w.night()
+	contains(t, w.git(vendored, "show", w.expect(p, proposal.Proposed).Branch), newStep)
+	contains(t, w.log.String(), "is no clone of acme/skills")
 }
 
 func TestTokenTrouble(t *testing.T) {

@@ -179,8 +179,9 @@ func (w *world) read(name string) string {
 	return string(text)
 }
 
-func (w *world) overlay(contextID string) string {
-	return filepath.Join(w.desk.Config.Publish.OverlayDir, contextID, deployFile)
+// overlay is the file of deploy in the context acme.
+func (w *world) overlay() string {
+	return filepath.Join(w.desk.Config.Publish.OverlayDir, "acme", deployFile)
 }
 
 // draft leaves a verified draft as the earlier stages would, a minute after the last. Changes come before the edits are made.
@@ -219,8 +220,8 @@ func in(contextID string) func(*proposal.Proposal) {
 	return func(p *proposal.Proposal) { p.ContextID = contextID }
 }
 
-func editing(from, to string) func(*proposal.Proposal) {
-	return func(p *proposal.Proposal) { p.Edits = []proposal.Edit{{Old: from, New: to}} }
+func anotherEdit(p *proposal.Proposal) {
+	p.Edits = []proposal.Edit{{Old: "Pick a device.", New: "Pick one."}}
 }
 
 // try runs this package's steps of a night.

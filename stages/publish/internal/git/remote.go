@@ -58,6 +58,16 @@ func (c Credential) environment(addresses []string) []string {
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))
 }
 
+// Elsewhere tells whether a remote is known to be another repository than owner/name. A path on this machine tells nothing.
+func (r Repo) Elsewhere(ctx context.Context, remote, ownerAndName string) bool {
+	address, _ := r.run(ctx, "remote", "get-url", "--push", remote)
+	if !strings.Contains(address, ":") || strings.HasPrefix(address, "file:") {
+		return false
+	}
+	path := strings.TrimSuffix(strings.TrimRight(strings.ReplaceAll(address, ":", "/"), "/"), ".git")
+	return !strings.HasSuffix(strings.ToLower(path), "/"+strings.ToLower(ownerAndName))
+}
+
 // Remote asks a remote for its branches.
 func (r Repo) Remote(ctx context.Context, name string, credential Credential) (*Remote, error) {
 	fetchURL, err := r.run(ctx, "remote", "get-url", name)
