@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -77,6 +78,7 @@ func newLab(t *testing.T, model modelFunc) *lab {
 	})
 	l.agents, l.Runtime = roster.Agents, &Runtime{
 		NewModel: func() Model { return recording }, Tools: l, Skills: registry, OverlayDir: l.dir + "/overlays", MaxTurns: 15, Log: log,
+		Now:             func() time.Time { return time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC) },
 		ToolPermissions: map[string]string{"restart": "devices.write.power", "wipe": "devices.wipe"},
 	}
 	return l

@@ -42,6 +42,8 @@ type Runtime struct {
 	// ToolPermissions maps a tool to the permission that an agent needs to call it.
 	ToolPermissions map[string]string
 	Log             *SpanLog
+	// Now is the clock by which a logged trace ends. Durations and limits go by real time.
+	Now func() time.Time
 }
 
 // Outcome is the verdict on an attempt, in the platform's words.

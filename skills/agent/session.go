@@ -162,7 +162,8 @@ func (s *Session) finish(start time.Time, label, message string, attempts []Atte
 		AgentID: s.agent.ID, SkillName: last.SkillName, Outcome: last.Outcome, Reason: last.Reason, Answer: last.Answer,
 		TraceID: newID(16), Attempts: attempts,
 	}
-	t := trace{id: result.TraceID, label: label, message: message}
-	t.addRequest(s, period{start, time.Now()}, attempts)
+	end := time.Now()
+	t := trace{id: result.TraceID, label: label, message: message, shift: s.runtime.Now().Sub(end)}
+	t.addRequest(s, period{start, end}, attempts)
 	return result, cmp.Or(s.runtime.Log.append(t.spans), last.Err)
 }

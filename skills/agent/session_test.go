@@ -177,7 +177,7 @@ func TestSpansComeChildrenFirstAndRedacted(t *testing.T) {
 		"skill.execution.repair > skill.turn.2", "skill.execution.repair > skill.turn.1", "skill.turn.1 > skill.tool.restart",
 	})
 	check(t, spans[0].Attributes.ToolError, "no such device")
-	check(t, spans[5].Attributes.ContextID, "team-2")
+	check(t, spans[5].Attributes.ContextID+" "+spans[5].EndTime, "team-2 2026-03-01T10:00:00.000000")
 }
 
 func TestTheLogRotatesAndSurvivesHalfALine(t *testing.T) {

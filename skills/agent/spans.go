@@ -57,7 +57,9 @@ const (
 // trace collects the spans of one request, children before parents.
 type trace struct {
 	id, label, message string
-	spans              []span
+	// shift leads from real time to the runtime's clock.
+	shift time.Duration
+	spans []span
 }
 
 func newID(bytes int) string {
@@ -74,7 +76,7 @@ func excerpt(text string, limit int) string {
 func (t *trace) add(name, id, parent string, p period, values attributes) {
 	s := span{
 		Name: name, Kind: "INTERNAL", Status: "UNSET", Attributes: values, DurationMS: float64(p.end.Sub(p.start)) / float64(time.Millisecond),
-		StartTime: p.start.UTC().Format(timeLayout), EndTime: p.end.UTC().Format(timeLayout),
+		StartTime: p.start.Add(t.shift).UTC().Format(timeLayout), EndTime: p.end.Add(t.shift).UTC().Format(timeLayout),
 	}
 	s.Context.TraceID, s.Context.SpanID = t.id, id
 	if parent != "" {
