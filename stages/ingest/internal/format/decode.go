@@ -117,7 +117,7 @@ func (b *Batch) value(v jsonview.Value) {
 func (b *Batch) object(v jsonview.Value) {
 	format, match := b.recognize(v)
 	if match == No {
-		b.Reject(v.Raw(), &Fault{CauseUnknown, describe(v)})
+		b.Reject(v.Raw(), &Fault{CauseUnknown, describe(v) + misplaced(v)})
 		return
 	}
 	records, rejects := len(b.Records), len(b.Rejects)

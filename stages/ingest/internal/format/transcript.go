@@ -1,0 +1,197 @@
+package format
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
+	"github.com/skillmend/skillmend/stages/ingest/internal/keyset"
+	"github.com/skillmend/skillmend/stages/ingest/internal/table"
+)
+
+// claudeCode is a line of a Claude Code transcript. Lines are read one by one, and SQL puts them together as runs,
+// so a run may begin in one night's lines and end in the next's.
+var claudeCode = Format{Name: "Claude Code transcripts", Recognize: recognizeTranscript, Decode: decodeTranscript}
+
+var transcriptEvents = table.New[lake.TranscriptEvent](lake.TranscriptEventsTable)
+
+type lineIdentity struct {
+	SessionID string `parquet:"session_id,optional"`
+	AgentID   string `parquet:"agent_id,optional"`
+	UUID      string `parquet:"uuid"`
+}
+
+func (l lineIdentity) key() keyset.Key {
+	return keyset.Of("transcript\x00"+l.SessionID+"\x00"+l.AgentID, l.UUID)
+}
+
+// recognizeTranscript takes any line with a type, since each version of the client adds types.
+func recognizeTranscript(v jsonview.Value) Match {
+	switch {
+	case v.Get("type").Kind() != jsonview.String:
+		return No
+	case v.Get("uuid").Truthy() && v.Get("sessionId").Truthy():
+		return Sure
+	}
+	return Maybe
+}
+
+// namesSession tells a line of Claude Code's, of whatever type, from any other object that has a type.
+func namesSession(v jsonview.Value) bool {
+	return member(v, "sessionId", "uuid", "leafUuid", "messageId", "agentId").Truthy()
+}
+
+func decodeTranscript(b *Batch, v jsonview.Value) error {
+	if !namesSession(v) {
+		b.aside(v, true)
+		return nil
+	}
+	line := lineIdentity{v.Get("sessionId").Text(), "", v.Get("uuid").Text()}
+	if line.UUID == "" {
+		line.UUID = Hash(v.Raw())
+	}
+	if v.Get("isSidechain").Truthy() {
+		line.AgentID = cmp.Or(v.Get("agentId").Text(), "sidechain") // Early versions name no agent.
+	}
+	found, err := eventsOf(v)
+	if err != nil {
+		return err
+	}
+	at, err := Time("timestamp", v.Get("timestamp"))
+	if err != nil && len(found) > 0 {
+		return err
+	}
+	b.Begin(line.key())
+	for i := range found {
+		event := &found[i]
+		event.SessionID, event.AgentID, event.UUID, event.ParentUUID = line.SessionID, line.AgentID, line.UUID, v.Get("parentUuid").Text()
+		event.Seq, event.Line, event.EventAt = int32(i), b.line, at
+		b.Add(transcriptEvents.Row(at, event))
+		b.unsettled.events = append(b.unsettled.events, event)
+	}
+	return nil
+}
+
+// eventsOf returns what a line says about runs. Their reasons are still whole: Settle shortens or drops them.
+func eventsOf(line jsonview.Value) ([]lake.TranscriptEvent, error) {
+	speaker, message := line.Get("type").Text(), line.Get("message")
+	if speaker != "user" && speaker != "assistant" {
+		return nil, nil
+	}
+	if message.Kind() != jsonview.Object && message.Kind() != jsonview.Null {
+		return nil, wrongType("message", message, jsonview.Object)
+	}
+	content := message.Get("content")
+	switch {
+	case line.Get("isApiErrorMessage").Truthy():
+		return []lake.TranscriptEvent{{Kind: lake.TranscriptAPIError}}, nil
+	case speaker == "assistant":
+		return callsOf(content), nil
+	case line.Get("isCompactSummary").Truthy():
+		return nil, nil
+	case line.Get("isMeta").Truthy():
+		return bodyOf(line, content), nil
+	}
+	return turnOf(line, content), nil
+}
+
+func callsOf(content jsonview.Value) (found []lake.TranscriptEvent) {
+	for _, block := range content.All() {
+		if block.Get("type").Text() != "tool_use" {
+			continue
+		}
+		call := lake.TranscriptEvent{Kind: lake.TranscriptCall, Name: block.Get("name").Text(), ToolUseID: block.Get("id").Text()}
+		// The first versions with skills call the field "command".
+		input := block.Get("input")
+		if skill := skillName(member(input, "skill", "command")); call.Name == "Skill" && skill != "" {
+			call.Kind, call.Name, call.ArgumentWords = lake.TranscriptSkill, skill, countWords(input.Get("args").Text())
+		}
+		found = append(found, call)
+	}
+	return found
+}
+
+func skillName(v jsonview.Value) string {
+	return strings.TrimPrefix(strings.TrimSpace(v.Text()), "/")
+}
+
+func bodyOf(line, content jsonview.Value) []lake.TranscriptEvent {
+	text := spokenText(content)
+	if text == "" || isClientNote(text) {
+		return nil
+	}
+	body := lake.TranscriptEvent{Kind: lake.TranscriptMeta, ToolUseID: line.Get("sourceToolUseID").Text()}
+	rest, named := strings.CutPrefix(text, "Base directory for this skill:")
+	if named {
+		var folder string
+		folder, text, _ = strings.Cut(rest, "\n")
+		body.Name = pluginOf(folder)
+	}
+	if named || body.ToolUseID != "" {
+		body.Kind = lake.TranscriptBody
+	}
+	body.TextPrint = lake.TextPrint(lake.PrintWords(text))
+	return []lake.TranscriptEvent{body}
+}
+
+// turnOf reads a user line, which is less often the person than the client.
+func turnOf(line, content jsonview.Value) []lake.TranscriptEvent {
+	found, answers := resultsOf(line, content)
+	text, origin := spokenText(content), line.Get("origin").Get("kind").Text()
+	if name, arguments, typed := commandOf(text); typed {
+		return append(found, lake.TranscriptEvent{Kind: lake.TranscriptCommand, Name: name, ArgumentWords: countWords(arguments)})
+	}
+	switch {
+	case strings.HasPrefix(text, interrupted):
+		return append(found, lake.TranscriptEvent{Kind: lake.TranscriptInterruption})
+	case answers, isClientNote(text), origin != "" && origin != "human", text == "" && !hasAttachment(content):
+		return found
+	}
+	return append(found, lake.TranscriptEvent{Kind: lake.TranscriptPrompt, Reason: text})
+}
+
+// resultsOf returns the failed results in a line, and whether it has any result.
+func resultsOf(line, content jsonview.Value) (found []lake.TranscriptEvent, answers bool) {
+	for _, block := range content.All() {
+		if block.Get("type").Text() != "tool_result" {
+			continue
+		}
+		if answers = true; !block.Get("is_error").Truthy() {
+			continue
+		}
+		text := spokenText(block.Get("content"))
+		result := lake.TranscriptEvent{Kind: lake.TranscriptError, ToolUseID: block.Get("tool_use_id").Text(), Reason: text}
+		switch {
+		case strings.HasPrefix(text, interrupted):
+			result.Kind, result.Reason = lake.TranscriptInterruption, ""
+		case isRejection(text) || line.Get("toolDenialKind").Text() == "user-rejected":
+			result.Kind, result.Reason = lake.TranscriptRejection, feedbackOf(text)
+		}
+		found = append(found, result)
+	}
+	return found, answers
+}
+
+// spokenText joins the text of a message, without what the client and the editor add to it.
+func spokenText(content jsonview.Value) string {
+	if content.Kind() == jsonview.String {
+		return withoutAdditions(content.Text())
+	}
+	var parts []string
+	for _, block := range content.All() {
+		if text := withoutAdditions(block.Get("text").Text()); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func hasAttachment(content jsonview.Value) bool {
+	for _, block := range content.All() {
+		if kind := block.Get("type").Text(); kind == "image" || kind == "document" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,175 @@
+package format
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
+)
+
+func unsettledBatch(text string, formats []Format) *Batch {
+	var chunk frame.Chunk
+	for line := range strings.Lines(text) {
+		chunk.Records = append(chunk.Records, frame.Record{Text: line, Line: int64(len(chunk.Records) + 1)})
+	}
+	return Decode(chunk, formats)
+}
+
+func settled(text string, formats []Format, memory string) (*Batch, string) {
+	b := unsettledBatch(text, formats)
+	return b, b.Settle(memory)
+}
+
+// storedEvents returns the rows that some lines give.
+func storedEvents(text, memory string) ([]*lake.TranscriptEvent, string) {
+	b := unsettledBatch(text, Transcripts)
+	events := slices.Clone(b.unsettled.events)
+	return events, b.Settle(memory)
+}
+
+func quoted(text string) string {
+	out, _ := json.Marshal(text)
+	return string(out)
+}
+
+// userLine takes its content as JSON, and more members with a leading comma.
+func userLine(content, more string) string {
+	return `{"type":"user","sessionId":"s","uuid":"u","message":{"content":` + content + `}` + more + "}\n"
+}
+
+func errorLine(text string) string {
+	return userLine(`[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":`+quoted(text)+`}]`, "")
+}
+
+const skillLine = `{"type":"assistant","sessionId":"s","uuid":"a","message":{"content":[{"type":"tool_use","id":"t","name":"Skill","input":{"skill":"/deploy","args":"to prod"}}]}}` + "\n"
+
+func TestWhoSpeaksInAUserLine(t *testing.T) {
+	for line, want := range map[string]string{
+		userLine(`"fix it"`, ""):                                                                                         "prompt",
+		userLine(`"<div> is broken"`, ""):                                                                                "prompt",
+		userLine(`"what is <command-name>/x</command-name>?"`, ""):                                                       "prompt",
+		userLine(`[{"type":"image"}]`, ""):                                                                               "prompt",
+		userLine(`"fix it"`, `,"origin":{"kind":"human"}`):                                                               "prompt",
+		userLine(`"<system-reminder>x</system-reminder>fix"`, ""):                                                        "prompt",
+		userLine(`"<system-reminder>x</system-reminder>"`, ""):                                                           "",
+		userLine(`"done"`, `,"origin":{"kind":"task-notification"}`):                                                     "",
+		userLine(`"<task-notification>done"`, ""):                                                                        "",
+		userLine(`"<local-command-stdout>ok"`, ""):                                                                       "",
+		userLine(`"<bash-input>ls</bash-input>"`, ""):                                                                    "",
+		userLine(`"So far"`, `,"isCompactSummary":true`):                                                                 "",
+		userLine(`"<local-command-caveat>x"`, `,"isMeta":true`):                                                          "",
+		userLine(`"Do this"`, `,"isMeta":true`):                                                                          "meta",
+		userLine(`"Do this"`, `,"isMeta":true,"sourceToolUseID":"t"`):                                                    "body",
+		userLine(`"[Request interrupted by user]"`, ""):                                                                  "interruption",
+		userLine(`[{"type":"tool_result","content":"[Request interrupted by user]"},{"type":"text","text":"more"}]`, ""): "",
+		userLine(`"<command-message>a</command-message>\n<command-name>/a:b</command-name>"`, ""):                        "command",
+		userLine(`"<command-message>a is running</command-message>\n<command-name>a</command-name>"`, ""):                "",
+		errorLine("[Request interrupted by user for tool use]"):                                                          "interruption",
+		errorLine(rejections[0] + ". The tool use was rejected"):                                                         "rejection",
+		errorLine("The user doesn’t want to proceed with this tool use"):                                                 "rejection",
+		errorLine("Exit code 1\nlog.txt: " + rejections[0]):                                                              "error",
+		errorLine("Permission to use Bash has been denied by a deny rule"):                                               "error",
+	} {
+		events, _ := storedEvents(line, "")
+		var kinds []string
+		for _, event := range events {
+			kinds = append(kinds, event.Kind)
+		}
+		if got := strings.Join(kinds, " "); got != want {
+			t.Errorf("%s is %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestOnlyWordsThatAreEvidenceAreKept(t *testing.T) {
+	stop := userLine(`"[Request interrupted by user]"`, "")
+	lines := []string{
+		userLine(`"before any run"`, ""), errorLine("outside a run"), stop, userLine(`"after a stop outside a run"`, ""),
+		skillLine, errorLine("inside a run"), userLine(`"after a good run"`, ""),
+		skillLine, errorLine(rejections[0] + ". To tell you how to proceed, the user said:\nnot that file\n\nNote: The user's next message may help."), stop,
+		userLine(`"a subagent's task"`, `,"isSidechain":true`),
+		userLine(`[{"type":"text","text":"<ide_selection>x := 1</ide_selection>"},{"type":"text","text":"use staging"}]`, ""),
+		userLine(`"and later"`, ""),
+	}
+	want := []string{"inside a run", "not that file", "use staging"}
+	// A night may end after any line.
+	for cut := range lines {
+		early, memory := storedEvents(strings.Join(lines[:cut], ""), "")
+		late, _ := storedEvents(strings.Join(lines[cut:], ""), memory)
+		var kept []string
+		for _, event := range slices.Concat(early, late) {
+			if event.Reason != "" {
+				kept = append(kept, event.Reason)
+			}
+		}
+		if !slices.Equal(kept, want) {
+			t.Errorf("cut after line %d: kept %q, want %q", cut, kept, want)
+		}
+	}
+}
+
+func TestGists(t *testing.T) {
+	token := "ghp_" + "Zx81Qw7Lp0Km4Tn9Vb2Rc6Yd3Hf5Jg8Ns1Ue"
+	for text, want := range map[string]string{
+		"":                       "",
+		"Exit code 1":            "Exit code 1",
+		"Exit code 2\na\nb\nc\n": "Exit code 2\nc",
+		"Exit code 1\nTraceback:\n  File \"a.py\"\n    raise KeyError(key)\nKeyError: 'id'\ndone": "Exit code 1\nKeyError: 'id'",
+		"Exit code 1\nFAIL a\nFAIL b\nFAIL c\nbye":                                                "Exit code 1\nFAIL a\nFAIL c",
+		"String to replace not found in file.\nString: func main() {\npanic(1)\n}":                "String to replace not found in file.",
+		"Exit code 1\n" + strings.Repeat("é ok\n", 20_000) + "fatal: no remote":                   "Exit code 1\nfatal: no remote",
+		strings.Repeat("x", 185) + " " + token:                                                    strings.Repeat("x", 185) + " [secret]",
+	} {
+		if got := errorGist(text); got != want {
+			t.Errorf("the error %.80q became %q, want %q", text, got, want)
+		}
+	}
+	if got, want := correctionGist("No:\n```go\nx := 1\n```\nuse "+token+" ```open"), "No: [code] use [secret] [code]"; got != want {
+		t.Errorf("the correction became %q, want %q", got, want)
+	}
+}
+
+func TestPluginOf(t *testing.T) {
+	for folder, want := range map[string]string{
+		" /home/u/.claude/plugins/cache/market/tools/1.2.0/skills/search":          "tools",
+		" /home/u/.claude/plugins/cache/market/tools/1.2.0/.claude/skills/search":  "tools",
+		" /home/u/.claude/plugins/cache/tools/skills/search":                       "tools",
+		" /home/u/.claude/plugins/marketplaces/market/plugins/tools/skills/search": "tools",
+		` C:\Users\u\.claude\plugins\tools\skills\search`:                          "tools",
+		" /home/u/.claude/skills/search":                                           "",
+		" /home/u/work/plugins/tools/skills/search":                                "",
+	} {
+		if got := pluginOf(folder); got != want {
+			t.Errorf("%s belongs to %q, want %q", folder, got, want)
+		}
+	}
+}
+
+func TestUnknownLineTypes(t *testing.T) {
+	const unknown = `{"type":"session_meta","payload":{"note":"words of a conversation that go on for a while, private"}}` + "\n"
+	if b, _ := settled(unknown+skillLine+`{"type":"summary","leafUuid":"u"}`, Transcripts, ""); len(b.Records) != 3 || len(b.Rejects) > 0 {
+		t.Errorf("in a transcript: %d records and the rejects %v", len(b.Records), b.Rejects)
+	}
+	b, _ := settled(unknown, Transcripts, "")
+	if len(b.Records) > 0 || len(b.Rejects) != 1 || b.Rejects[0].Reason != "an object with the keys type, payload" || strings.Contains(b.Rejects[0].Excerpt, "private") {
+		t.Errorf("in another kind of file: %d records and the rejects %v", len(b.Records), b.Rejects)
+	}
+}
+
+func FuzzTranscript(f *testing.F) {
+	f.Add(skillLine + errorLine("<tool_use_error>Unknown skill</tool_use_error>\n é\nerror") + errorLine(rejections[0]) + userLine(`"no"`, `,"timestamp":1`))
+	f.Add(userLine(`"<command-name>/a</command-name><command-args>b</command-args>"`, "") + userLine(`"Base directory for this skill: /a\n\nb"`, `,"isMeta":true`))
+	f.Fuzz(func(t *testing.T, text string) {
+		events, _ := storedEvents(text, "")
+		for _, event := range events {
+			if !utf8.ValidString(fmt.Sprint(*event)) || utf8.RuneCountInString(event.Reason) > 3*errorLineLength+2 || event.UUID == "" {
+				t.Fatalf("stored %+v", *event)
+			}
+		}
+	})
+}

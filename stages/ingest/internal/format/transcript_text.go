@@ -1,0 +1,132 @@
+package format
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/redact"
+)
+
+// Claude Code marks much of what happens only by its wording, which is all in this file.
+
+const interrupted = "[Request interrupted by user"
+
+var (
+	rejections = []string{
+		"The user doesn't want to proceed with this tool use",
+		"The user doesn't want to take this action",
+		"Permission for this tool use was denied. The tool use was rejected",
+		"The agent proposed a plan that was rejected by the user",
+	}
+	clientNote = regexp.MustCompile(`^(?:<(?:local-command-|command-|bash-|task-notification|teammate-message|cross-session-message|user-memory-input|[a-z-]+-hook>)` +
+		`|Caveat: The messages below were generated|\[Image: )`)
+	addition    = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>|<ide_\w+>.*?</ide_\w+>|</?tool_use_error>`)
+	commandName = regexp.MustCompile(`<command-name>\s*/([^<\s]+)\s*</command-name>`)
+	commandArgs = regexp.MustCompile(`(?s)<command-args>(.*)</command-args>`)
+	// pluginFolders are cache/<marketplace>/<plugin>/<version>/, and the layouts without a version.
+	pluginFolders = []*regexp.Regexp{
+		regexp.MustCompile(`/plugins/cache/[^/]+/([^/]+)/[^/]+/(?:.*/)?skills/`),
+		regexp.MustCompile(`/(?:\.claude[^/]*/plugins|plugins/(?:cache|marketplaces))/(?:.*?/)??([^/]+)/skills/`),
+	}
+)
+
+func isRejection(text string) bool {
+	text = strings.Replace(text, "’", "'", 1)
+	return slices.ContainsFunc(rejections, func(opening string) bool { return strings.HasPrefix(text, opening) })
+}
+
+// feedbackOf returns what the person typed as they rejected a call, if anything.
+func feedbackOf(rejection string) string {
+	_, said, _ := strings.Cut(rejection, "he user said:")
+	said, _, _ = strings.Cut(said, "Note: The user's next message")
+	return said
+}
+
+func isClientNote(text string) bool { return clientNote.MatchString(text) }
+
+func withoutAdditions(text string) string {
+	if strings.Contains(text, "<system-reminder>") || strings.Contains(text, "<ide_") || strings.Contains(text, "<tool_use_error>") {
+		text = addition.ReplaceAllString(text, "")
+	}
+	return strings.TrimSpace(text)
+}
+
+// commandOf reads a typed /name. A prompt that only quotes these tags is no command.
+func commandOf(text string) (name, arguments string, typed bool) {
+	if !strings.HasPrefix(text, "<command-") {
+		return "", "", false
+	}
+	named := commandName.FindStringSubmatch(text)
+	if named == nil {
+		return "", "", false
+	}
+	if given := commandArgs.FindStringSubmatch(text); given != nil {
+		arguments = given[1]
+	}
+	return named[1], arguments, true
+}
+
+// pluginOf names the installed plugin that a skill's folder belongs to, if any.
+func pluginOf(folder string) string {
+	for _, layout := range pluginFolders {
+		if found := layout.FindStringSubmatch(strings.ReplaceAll(folder, `\`, "/")); found != nil {
+			return found[1]
+		}
+	}
+	return ""
+}
+
+func countWords(text string) (count int32) {
+	for range strings.FieldsSeq(text) {
+		count++
+	}
+	return count
+}
+
+const (
+	correctionLength = 500
+	errorLineLength  = 200
+	// examined bounds the text that is searched and redacted for so short a result.
+	examined = 16 << 10
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?s)```.*?(?:```|$)")
+	complaint = regexp.MustCompile(`(?i)err(?:or|!)|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|could not|unable|invalid|missing|undefined|unknown|timed out`)
+)
+
+// correctionGist is the start of what the person said, without the code that they pasted.
+func correctionGist(text string) string {
+	text = codeBlock.ReplaceAllString(text[:min(len(text), examined)], " [code] ")
+	return inert.Cut(strings.Join(strings.Fields(redact.Text(strings.ToValidUTF8(text, ""))), " "), correctionLength)
+}
+
+// errorGist is at most three lines of a tool's error: its first, and the first and the last that complain, else its last.
+// Output quotes source code in indented lines, and a failed edit after "String:", so those are left out.
+func errorGist(text string) string {
+	text, _, _ = strings.Cut(text, "\nString:")
+	if len(text) > 2*examined {
+		head, tail := text[:examined], text[len(text)-examined:]
+		_, tail, _ = strings.Cut(tail, "\n")
+		text = strings.ToValidUTF8(head, "") + "\n" + tail
+	}
+	var lines, complaints []string
+	for line := range strings.Lines(redact.Text(text)) {
+		if line = strings.TrimRight(line, " \t\r\n"); line == "" || len(lines) > 0 && strings.ContainsAny(line[:1], " \t>") {
+			continue
+		}
+		line = inert.Cut(line, errorLineLength)
+		if lines = append(lines, line); len(lines) > 1 && complaint.MatchString(line) {
+			complaints = append(complaints, line)
+		}
+	}
+	switch {
+	case len(lines) == 0:
+		return ""
+	case len(complaints) == 0:
+		complaints = lines[len(lines)-1:]
+	}
+	return strings.Join(slices.Compact([]string{lines[0], complaints[0], complaints[len(complaints)-1]}), "\n")
+}
