@@ -20,16 +20,23 @@ var tables = map[string]table{
 	lake.RunSignalsTable:     {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), key: "kind, seq, " + spanKey, dated: true},
 	"distant_signals":        {folder: lake.RunSignalsTable, schema: parquet.SchemaOf(lake.RunSignal{}), dated: true, distant: true},
 	lake.ArchiveEntriesTable: {folder: lake.ArchiveEntriesTable, schema: parquet.SchemaOf(lake.ArchiveEntry{}), key: "archive, entry_id"},
-	lake.RejectsTable:        {folder: lake.RejectsTable, schema: parquet.SchemaOf(lake.Reject{}), key: "path, line, reason, record_hash", dated: true},
+	lake.TranscriptEventsTable: {
+		folder: lake.TranscriptEventsTable, schema: parquet.SchemaOf(lake.TranscriptEvent{}), key: "session_id, agent_id, uuid, seq", dated: true,
+	},
+	lake.RejectsTable: {folder: lake.RejectsTable, schema: parquet.SchemaOf(lake.Reject{}), key: "path, line, reason, record_hash", dated: true},
 }
 
 // documents are tables of one row, with JSON in the column "document".
 var documents = map[string]func(*DB) ([]byte, error){
 	"settings_json":  (*DB).settingsJSON,
 	"proposals_json": (*DB).proposalsJSON,
+	"formats_json":   (*DB).formatsJSON,
 }
 
 // functions are written in Go and called from SQL.
 func (db *DB) functions() map[string]duckdb.ScalarFunc {
-	return map[string]duckdb.ScalarFunc{"redact": textFunction(redact.Text)}
+	return map[string]duckdb.ScalarFunc{
+		"redact":          textFunction(redact.Text),
+		"is_current_text": newCurrentText(db.options.Instructions),
+	}
 }

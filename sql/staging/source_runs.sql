@@ -18,3 +18,5 @@ from trace_runs as r
 left join trace_contexts as t on r.trace_id = t.trace_id
 union all by name
 select *, false as inferred, false as older_text from archive_runs
+union all by name
+select * from transcript_runs
