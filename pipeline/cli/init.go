@@ -86,9 +86,7 @@ func (a *app) addOutsideInputs(p *setup.Project, dir string) {
 			*setting = append(*setting, portablePath(path, dir, home))
 		}
 	}
-	if folder, found := setup.Transcripts(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), dir); found {
-		set(&p.Transcripts, folder)
-	}
+	set(&p.Transcripts, setup.Transcripts(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), dir)...)
 	set(&p.Spans, a.flags.spans...)
 	set(&p.Archives, a.flags.archives...)
 	set(&p.Transcripts, a.flags.transcripts...)
@@ -123,6 +121,7 @@ func (a *app) printProject(name string, p setup.Project) {
 	}
 	if len(slices.Concat(p.Spans, p.Archives, p.Transcripts)) == 0 && os.Getenv("TRACE_SPAN_LOG_PATH") == "" {
 		fmt.Fprintln(a.stdout, "Next: name your telemetry under spans, archives or transcripts, then: skillmend run")
+		fmt.Fprintln(a.stdout, "Claude Code has no transcripts of this directory yet. Once you have used a skill here, init --force finds them.")
 		return
 	}
 	fmt.Fprintln(a.stdout, "Next: skillmend run")

@@ -33,7 +33,7 @@ func newImpactLab(t *testing.T) impactLab {
 		create table all_runs (context_id varchar, skill_name varchar, run_at timestamptz, outcome varchar, cause varchar);
 		create table proposals (id varchar, context_id varchar, skill_name varchar, live_at timestamptz, ended_at timestamptz,
 			created_at timestamptz default timestamptz '2026-03-01', window_start timestamptz default timestamptz '2026-02-22')`)
-	for _, name := range []string{"wilson_low", "wilson_high", "log_lot", "log_tail"} {
+	for _, name := range []string{"is_failure", "wilson_low", "wilson_high", "log_lot", "log_tail"} {
 		lab.exec("create macro " + name + " " + views.Read("macros/"+name+".sql"))
 	}
 	return lab

@@ -2,6 +2,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -93,16 +94,20 @@ func holdsAgents(dir fs.FS) bool {
 
 var notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
 
-// Transcripts returns the folder under claudeDir in which Claude Code keeps the transcripts of the project in dir, if there is one.
-func Transcripts(claudeDir, dir string) (string, bool) {
+// Transcripts returns the folders under claudeDir in which Claude Code keeps the transcripts of the project in dir:
+// its own, and a glob for those of its worktrees. Folders that do not exist yet are left out.
+func Transcripts(claudeDir, dir string) []string {
+	var found []string
 	resolved, _ := filepath.EvalSymlinks(dir)
-	for _, spelling := range []string{dir, resolved} {
-		folder := filepath.Join(claudeDir, "projects", notAlphanumeric.ReplaceAllString(spelling, "-"))
-		if _, err := os.Stat(folder); err == nil && spelling != "" {
-			return folder, true
+	for _, spelling := range slices.Compact([]string{dir, cmp.Or(resolved, dir)}) {
+		folder := notAlphanumeric.ReplaceAllString(spelling, "-")
+		for _, pattern := range []string{folder, folder + "--claude-worktrees-*"} {
+			if matches, _ := fs.Glob(os.DirFS(claudeDir), "projects/"+pattern); len(matches) > 0 {
+				found = append(found, filepath.Join(claudeDir, "projects", pattern))
+			}
 		}
 	}
-	return "", false
+	return found
 }
 
 // remoteURL leaves out any credentials, and the port of an ssh address, which is not the API's.

@@ -1,8 +1,7 @@
 package setup
 
 import (
-	"os"
-	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/skillmend/skillmend/pipeline/internal/testkit"
@@ -26,16 +25,16 @@ func TestOriginInEachSpelling(t *testing.T) {
 	}
 }
 
-func TestTranscriptsAreThoseOfThisProject(t *testing.T) {
-	claude := t.TempDir()
-	want := filepath.Join(claude, "projects", "-srv-my-app-v2")
-	if err := os.MkdirAll(want, 0o755); err != nil {
-		t.Fatal(err)
+func TestTranscriptsAreThoseOfThisProjectAndItsWorktrees(t *testing.T) {
+	claude := testkit.NewProject(t)
+	for _, folder := range []string{"-srv-my-app-v2", "-srv-my-app-v2--claude-worktrees-fix", "-srv-other-app"} {
+		claude.Write("projects/"+folder+"/1.jsonl", "")
 	}
-	if got, _ := Transcripts(claude, "/srv/my_app.v2"); got != want {
+	want := []string{claude.Path("projects/-srv-my-app-v2"), claude.Path("projects/-srv-my-app-v2--claude-worktrees-*")}
+	if got := Transcripts(claude.Dir, "/srv/my_app.v2"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got, found := Transcripts(claude, "/srv/other"); found {
+	if got := Transcripts(claude.Dir, "/srv/other"); len(got) > 0 {
 		t.Errorf("found %q for another project", got)
 	}
 }
