@@ -66,7 +66,8 @@ func (f fault) refusesMaxTokens() bool {
 
 // Servers share no code for a refused schema, so any bad request that blames nothing else may be one.
 func (f fault) mayRefuseSchema() bool {
-	return f.status == http.StatusNotImplemented || f.badRequest() && (f.param == "" || strings.HasPrefix(f.param, "response_format"))
+	return f.status >= 500 && strings.Contains(f.message, "response_format") ||
+		f.badRequest() && (f.param == "" || strings.HasPrefix(f.param, "response_format"))
 }
 
 func (f fault) passing() bool {
@@ -75,7 +76,7 @@ func (f fault) passing() bool {
 }
 
 func (f fault) err(settings config.LLM) error {
-	said := fmt.Sprintf("the server answered %d: %s", f.status, inert.Cut(inert.Line(redact.Text(f.message)), 300))
+	said := fmt.Sprintf("the server answered %d: %s", f.status, inert.Cut(inert.Line(redact.Head(f.message)), 300))
 	switch {
 	case f.spent():
 		return fmt.Errorf("%w: its quota or budget is spent (%s)", ErrUnavailable, said)

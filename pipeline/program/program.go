@@ -44,10 +44,16 @@ func (c Command) Run(ctx context.Context, stdin string) (string, error) {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	if said := strings.TrimSpace(redact.Text(string(stderr))); said != "" {
-		err = fmt.Errorf("%w: %s", err, inert.Cut(inert.Line(said[strings.LastIndexByte(said, '\n')+1:]), 300))
+	if said := LastLine(string(stderr)); said != "" {
+		err = fmt.Errorf("%w: %s", err, said)
 	}
 	return string(stdout), fmt.Errorf("%s: %w", c.Args[0], err)
+}
+
+// LastLine is the last line of output that is not blank, redacted and cut to fit a message.
+func LastLine(output string) string {
+	output = strings.TrimSpace(output)
+	return inert.Cut(inert.Line(redact.Head(output[strings.LastIndexByte(output, '\n')+1:])), 300)
 }
 
 // tail keeps the last lines written to it, in bounded memory.

@@ -42,6 +42,17 @@ func Text(s string) string {
 	return out.String() + s[from:]
 }
 
+// Head is Text for a caller that keeps only the start. Its time is bounded, where Text may take a second for a megabyte.
+// It reads 32 KiB, and drops the end of that, where half a secret may stand.
+func Head(s string) string {
+	const read, unsafe = 32 << 10, 8 << 10
+	if len(s) <= read {
+		return Text(s)
+	}
+	s = Text(s[:read])
+	return strings.ToValidUTF8(s[:max(len(s)-unsafe, 0)], "") + "…"
+}
+
 // Find returns the private parts of s in order. Parts that overlap become one, of the first one's kind.
 func Find(s string) []Match {
 	found := findKnown(s)

@@ -69,6 +69,17 @@ func TestOrdinaryTextStays(t *testing.T) {
 	}
 }
 
+func TestHeadLeavesNoHalfSecret(t *testing.T) {
+	// The long secret shrinks to nothing, which brings the cut one to the front.
+	long := "sk-" + strings.Repeat("x", 32<<10-14)
+	if got := Head(long + " " + secrets[0]); got != "…" {
+		t.Errorf("got %.80q", got)
+	}
+	if got := Head(secrets[0] + " " + strings.Repeat("é", 1<<20)); !strings.HasPrefix(got, "[secret] éé") || !strings.HasSuffix(got, "é…") || len(got) > 32<<10 {
+		t.Errorf("got %.80q of %d bytes", got, len(got))
+	}
+}
+
 func TestEveryRuleCompilesAndCanFire(t *testing.T) {
 	if len(rules()) < 200 {
 		t.Fatalf("only %d rules", len(rules()))
@@ -89,4 +100,18 @@ func TestNoSecretSurvivesAmongOtherText(t *testing.T) {
 			t.Fatalf("got %q", got)
 		}
 	})
+}
+
+func BenchmarkText(b *testing.B) {
+	for name, text := range map[string]string{
+		"reason": "Clicked element #278 before the page had loaded; selector not found",
+		"log":    strings.Repeat("The api refused the token of user 12 at https://example.com/a, so the key was not read. ", 1200),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Text(text)
+			}
+		})
+	}
 }

@@ -42,7 +42,7 @@ var ownRules = []rule{
 			`(?:\\?["']?\s*[:=]\s*\\?["']([^"'\\\n]{4,})|=([^\s"'&;,\\]{4,})|:\s*([^\s"'&;,\\]{3,}\d[^\s"'&;,\\]*))`},
 	{Keywords: []string{"token=", "sig=", "signature=", "key="}, Regex: `(?i)[?&](?:token|key|sig|(?:x-amz-|x-goog-)?signature)=([^\s"'&\\]{8,})`},
 	// An exporter may have cut the key's last line off.
-	{Keywords: []string{"-----begin"}, Regex: `(?s)-----BEGIN[ A-Z0-9]*PRIVATE KEY(?: BLOCK)?-----(?:.*?-----END[ A-Z0-9]*-----|.*)`},
+	{Keywords: []string{"-----begin"}, Regex: `(?s)-----BEGIN[ A-Z0-9]*PRIVATE KEY(?: BLOCK)?-----(?:.*?-----END[ A-Z0-9]*-----|[\s\w+/=\\:,-]*)`},
 
 	{kind: Email, Keywords: []string{"@", "%40"}, Regex: `[\pL\pN][\pL\pN._%+-]*(?:'[\pL\pN._+-]+)?(?:@|%40)(?:[\pL\pN-]+\.)+\pL{2,}`},
 

@@ -28,7 +28,7 @@ var (
 
 	commands = regexp.MustCompile(`(?m)` + strings.Join([]string{
 		// Claude Code runs these two as it loads a skill, and Gemini CLI the third.
-		`!\x60[^\x60]*`,
+		`(?:^|[ \t])!\x60[^\x60]*|!\x60[^\x60\n]*`,
 		`(?:\x60{3,}|~{3,})[ \t]*!(?s:.*?)(?:\x60{3}|~{3}|\z)`,
 		`!\{[^}]*`,
 		`^[ \t]*![ \t]*[a-z./~].*`,
@@ -119,7 +119,7 @@ func invisible(r rune) bool {
 
 var defused = strings.NewReplacer("`", "'", `"`, "'", "<", "[", ">", "]", "{", "(", "}", ")", "!", ".", "$", "", "@", "", "|", "/", `\`, "/", "~~", "")
 
-// Defuse turns untrusted text into one redacted line that can stand between double quotes in a skill:
+// Defuse turns the start of untrusted text into one redacted line that can stand between double quotes in a skill:
 // it holds no markup, placeholder, URL or command.
 func Defuse(text string) string {
 	text = strings.Map(func(r rune) rune {
@@ -127,7 +127,7 @@ func Defuse(text string) string {
 			return -1
 		}
 		return r
-	}, strings.Join(strings.Fields(redact.Text(text)), " "))
+	}, strings.Join(strings.Fields(redact.Head(text)), " "))
 	// Taking characters out can join the halves of a secret or of an address, so both are looked for last.
 	text = urls.ReplaceAllString(redact.Text(defused.Replace(redact.Text(text))), "[url]")
 	return strings.TrimSpace(strings.ReplaceAll(text, "](", "] ("))

@@ -88,6 +88,14 @@ func TestReplacements(t *testing.T) {
 	}
 }
 
+func TestOldOdditiesDoNotBlockAnEdit(t *testing.T) {
+	for _, old := range []string{"Cells may show `#REF!`\n", "Keys start with -----BEGIN PRIVATE" + " KEY----- and so on.\n", "a\u200bb\n"} {
+		if err := guard.Check(parse(t, "finder.md", head+old), parse(t, "finder.md", head+old+"Check twice.\n"), 1, limits); err != nil {
+			t.Errorf("after %q: %v", old, err)
+		}
+	}
+}
+
 func TestLimitsAreSettings(t *testing.T) {
 	before, after := parse(t, "finder.md", head+body), parse(t, "finder.md", head+body+"More.\n")
 	if guard.Check(before, after, 4, limits) != nil || guard.Check(before, after, 5, limits) == nil {

@@ -42,7 +42,7 @@ func record(e finding.Evidence) proposal.Evidence {
 }
 
 func excerpt(text string) string {
-	return inert.Cut(redact.Text(text), maxQuote)
+	return inert.Cut(redact.Head(text), maxQuote)
 }
 
 func first[T any](items []T, limit int) []T {

@@ -92,15 +92,14 @@ func (e evaluation) run(ctx context.Context, variant, content string) (result, e
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
 		return result{}, fmt.Errorf("verify.command on the %s file: %w", variant, err)
 	}
-	out = strings.TrimSpace(out)
-	lastLine := strings.TrimSpace(out[strings.LastIndexByte(out, '\n')+1:])
+	lastLine := program.LastLine(out)
 	score, notNumber := strconv.ParseFloat(lastLine, 64)
 	if math.IsNaN(score) || math.IsInf(score, 0) {
 		return result{}, fmt.Errorf("verify.command on the %s file: its score is %g", variant, score)
 	}
 	r := result{passed: err == nil, scored: notNumber == nil, score: score}
 	if err != nil {
-		r.said = strings.TrimSuffix(err.Error()+": "+inert.Cut(inert.Line(redact.Text(lastLine)), 300), ": ")
+		r.said = strings.TrimSuffix(err.Error()+": "+lastLine, ": ")
 	}
 	return r, nil
 }
