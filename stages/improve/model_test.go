@@ -55,7 +55,7 @@ func TestTheRetryAfterABadAnchorOffersTheSkillsLines(t *testing.T) {
 	f.write("skills/finder.md", "---\nname: finder\nmax_turns: 5\n---\nSearch.\n  Read.\nCheck.\nSay \"done\".\nCheck.\n")
 	f.replies(edit("Skim.", "Read twice."), llm.Reply{Content: `{"edits": [], "max_turns": 8}`})
 	f.contains(f.night(0, "finder: draft").Proposals[0].ProposedContent, "max_turns: 8")
-	f.contains(f.schema, `"enum": ["","Search.","Read."]`, `"minimum": 5, "maximum": 15`)
+	f.contains(f.schema, `"enum": ["","Search.","Read."]`, `"maxItems": 1`, `"minimum": 5, "maximum": 15`)
 	if !json.Valid([]byte(f.schema)) {
 		t.Error(f.schema)
 	}

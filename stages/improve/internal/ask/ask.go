@@ -92,7 +92,7 @@ func (q Question) converse(ctx context.Context, model Model, size briefingSize) 
 		retry += "\n\n$ARGUMENTS"
 	}
 	request.Messages = append(request.Messages,
-		llm.Message{Role: llm.Assistant, Content: inert.Cut(redact.Text(reply.Text()), maxEcho)},
+		llm.Message{Role: llm.Assistant, Content: inert.Cut(redact.Head(reply.Text()), maxEcho)},
 		llm.Message{Role: llm.User, Content: strings.ReplaceAll(retry, "$ARGUMENTS", redact.Text(answer.Objection.Error()))})
 	if reply, err = model.Chat(ctx, request); err != nil {
 		return Answer{}, err

@@ -49,7 +49,8 @@ func (q Question) briefing(size briefingSize) string {
 		fmt.Fprintf(&b, "%d more failures were the environment's fault, and are left out.\n", rate.EnvironmentCount)
 	}
 	if rate.InferredCount > 0 {
-		fmt.Fprintf(&b, "The outcomes of %d runs are inferred from transcripts, so some may be wrong.\n", rate.InferredCount)
+		fmt.Fprintf(&b, "The outcomes of %d runs are inferred from transcripts, so some may be wrong. "+
+			"A failure there is mostly a run that a person stopped, and its reason is what they said next.\n", rate.InferredCount)
 	}
 	list(&b, "Kinds of failure", clusterLines(q.Evidence.Clusters, size.toolNotes), size.clusters)
 	list(&b, "Faults by phase", phaseLines(q.Evidence.PhaseFaults), size.phaseFaults)
@@ -69,7 +70,7 @@ func list(b *strings.Builder, title string, lines []string, limit int) {
 
 // quote makes untrusted text a string on one line, in which no tag of the briefing can close.
 func quote(text string, limit int) string {
-	return strings.ReplaceAll(strconv.Quote(inert.Cut(inert.Line(redact.Text(text)), limit)), "</", `<\/`)
+	return strings.ReplaceAll(strconv.Quote(inert.Cut(inert.Line(redact.Head(text)), limit)), "</", `<\/`)
 }
 
 func clusterLines(clusters []finding.Cluster, toolNotes int) (lines []string) {

@@ -11,13 +11,13 @@ import (
 // maxAnchorBytes keeps a list of anchors within what servers take in an enum.
 const maxAnchorBytes = 6000
 
-// schema allows any old text where anchors is nil. It is written out because the order of its keys matters:
-// the model is to diagnose before it edits. Only prose has a maximum length, since a server meets that by cutting.
+// schema allows any edits where anchors is nil, else one edit at one of them. It is written out because the order of its
+// keys matters: the model is to diagnose before it edits. Only prose has a maximum length, since a server meets that by cutting.
 func (q Question) schema(anchors []string) json.RawMessage {
-	old := `{"type": "string"}`
+	old, edits := `{"type": "string"}`, q.Limits.MaxEdits
 	if anchors != nil {
 		choices, _ := json.Marshal(anchors)
-		old = fmt.Sprintf(`{"type": "string", "enum": %s}`, choices)
+		old, edits = fmt.Sprintf(`{"type": "string", "enum": %s}`, choices), 1
 	}
 	// Left free, small models fill the field in, and so cap skills that had no cap.
 	turns := `{"type": "null"}`
@@ -35,7 +35,7 @@ func (q Question) schema(anchors []string) json.RawMessage {
 			}},
 			"max_turns": %s
 		}
-	}`, q.Limits.MaxEdits, old, turns)
+	}`, edits, old, turns)
 }
 
 // anchors returns the empty anchor and the lines that occur once, for a model that could not copy one.

@@ -54,13 +54,16 @@ func notes(evidence finding.Evidence) []string {
 		}
 	}
 	for _, cluster := range evidence.Clusters {
-		list := &single
-		if cluster.FailureCount > 1 {
-			list = &recurring
-		}
-		// Failures that give no reason form a cluster too.
-		if strings.TrimSpace(strings.Join(cluster.Examples, "")) != "" {
-			add(list, quote(cluster.Pattern)+advice(cluster.Pattern))
+		switch {
+		case strings.TrimSpace(strings.Join(cluster.Examples, "")) == "":
+			// Failures that give no reason form a cluster too.
+		case 2*evidence.Rate.InferredCount > evidence.Rate.TotalCount:
+			// This is a person's correction. Its details matter, and people seldom word one twice alike.
+			add(&recurring, "A run was stopped with the words "+quote(cluster.Examples[0])+". Allow for that.")
+		case cluster.FailureCount > 1:
+			add(&recurring, quote(cluster.Pattern)+advice(cluster.Pattern))
+		default:
+			add(&single, quote(cluster.Pattern)+advice(cluster.Pattern))
 		}
 	}
 	for _, run := range evidence.Failures {
