@@ -77,7 +77,9 @@ func (m *mending) step(name string, do func(context.Context, *runner.Run) error)
 	return runner.Step{Name: name, Phase: runner.Mend, Do: func(ctx context.Context, run *runner.Run) error {
 		if m.verifier == nil {
 			m.model = m.app.newModel(run.Config)
-			m.verifier = &verify.Stage{Store: proposal.NewStore(run.Data.Dir), Env: userCommandEnv(run.Config)}
+			m.verifier = &verify.Stage{
+				Store: proposal.NewStore(run.Data.Dir), Replay: m.app.replayGate(run.Config, m.model), Env: userCommandEnv(run.Config),
+			}
 		}
 		err := do(ctx, run)
 		if m.model != nil {
