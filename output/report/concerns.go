@@ -1,0 +1,83 @@
+package report
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/skillmend/skillmend/output/internal/figures"
+	"github.com/skillmend/skillmend/output/internal/web"
+	"github.com/skillmend/skillmend/pipeline/finding"
+)
+
+// concern is a skill that needs attention: how badly it fails, why, and what is being done.
+type concern struct {
+	figures.Rate
+	// Pooled is false where the figures are those of the skill's worst context.
+	Pooled bool `json:"pooled"`
+
+	Trend trend
+	// Reasons are the largest kinds of its own failures.
+	Reasons []figures.Cluster
+	// Proposal is the newest open one, or else the newest. OpenCount counts the open ones of all contexts shown.
+	Proposal  *web.Proposal
+	OpenCount int
+	// Listed tells that the page has an entry for Proposal to link to.
+	Listed bool
+	// Skipped is why this run made no proposal.
+	Skipped string
+}
+
+const maxReasons = 3
+
+func (l *loader) concerns(ctx context.Context) (err error) {
+	if l.Concerns, err = figures.SelectTop[concern](ctx, l.db, "report_concerns", l.limit(40), sql.Named("by_context", l.ByContext)); err != nil {
+		return err
+	}
+	for i := range l.Concerns.Rows {
+		c := &l.Concerns.Rows[i]
+		scope := finding.Scope{Pooled: c.Pooled, ContextID: c.ContextID}
+		trends, err := l.trends(ctx, scope, c.SkillName)
+		if err != nil {
+			return err
+		}
+		c.Trend = trends[c.SkillName]
+		clusters, err := figures.Clusters(ctx, l.db, scope, c.SkillName, 1)
+		if err != nil {
+			return err
+		}
+		for _, skill := range clusters.Rows {
+			own := slices.DeleteFunc(skill.Clusters, func(c figures.Cluster) bool { return c.Cause != "skill" })
+			c.Reasons = own[:min(len(own), maxReasons)]
+		}
+		l.findRemedy(c)
+	}
+	return nil
+}
+
+func (l *loader) findRemedy(c *concern) {
+	covers := func(skill, contextID string) bool {
+		return skill == c.SkillName && (c.Pooled || contextID == c.ContextID)
+	}
+	for i, p := range l.all {
+		if !covers(p.SkillName, p.ContextID) {
+			continue
+		}
+		if c.Proposal == nil || (p.Open() && c.OpenCount == 0) {
+			c.Proposal = &l.all[i]
+		}
+		if p.Open() {
+			c.OpenCount++
+		}
+	}
+	c.Listed = c.Proposal != nil && slices.ContainsFunc(l.Proposals.Rows, func(p web.Proposal) bool { return p.ID == c.Proposal.ID })
+	if l.Run == nil || c.OpenCount > 0 {
+		return
+	}
+	for _, skip := range l.Run.Skipped {
+		if covers(skip.SkillName, skip.ContextID) {
+			c.Skipped = skip.Reason
+			return
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skillmend/skillmend/output/internal/figures"
+	"github.com/skillmend/skillmend/output/internal/web"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+)
+
+// page is all that the templates show. Its text is raw: they redact what they use.
+type page struct {
+	Run *runner.Summary
+	// Analyzed is false where there are no figures.
+	Analyzed  bool
+	ByContext bool
+	Window    finding.Window
+	Totals    totals
+
+	Concerns figures.Top[concern]
+	Timeline timeline
+	Skills   figures.Top[skillRow]
+	Contexts figures.Top[figures.Rate]
+	Clusters figures.Top[figures.SkillClusters]
+	Phases   figures.Top[phaseChart]
+	Gates    figures.Top[gate]
+	Tags     figures.Top[tag]
+	// Proposals are the open ones, then the others, each newest first. Only the first have a diff.
+	Proposals figures.Top[web.Proposal]
+	OpenCount int
+}
+
+// Headline is the report in a few words.
+func (p *page) Headline() string {
+	switch n := p.Concerns.Total; {
+	case !p.Analyzed:
+		return "Nothing was analysed"
+	case p.Totals.RunCount == 0:
+		return "No skill ran in this window"
+	case n == 0:
+		return "No skill needs attention"
+	case n == 1:
+		return "1 skill needs attention"
+	default:
+		return fmt.Sprintf("%d skills need attention", n)
+	}
+}
+
+// Idle is the analysis's own word on why there is nothing to mend, where the report closes a run.
+func (p *page) Idle() string {
+	if p.Run == nil || p.Run.Analyzed == nil {
+		return ""
+	}
+	return p.Run.Analyzed.Idle
+}
+
+type totals struct {
+	RunCount         int     `json:"run_count"`
+	OwnTotalCount    int     `json:"own_total_count"`
+	OwnFailureCount  int     `json:"own_failure_count"`
+	EnvironmentCount int     `json:"environment_count"`
+	InferredCount    int     `json:"inferred_count"`
+	SkillCount       int     `json:"skill_count"`
+	ContextCount     int     `json:"context_count"`
+	MinRuns          int     `json:"min_runs"`
+	MinFailureRate   float64 `json:"min_failure_rate"`
+	OnlyContextID    string  `json:"only_context_id"`
+}
+
+type skillRow struct {
+	figures.Rate
+	Trend trend
+}
+
+type gate struct {
+	Skill         string   `json:"skill"`
+	Phase         string   `json:"substate"`
+	CheckCount    int      `json:"check_count"`
+	FailureCount  int      `json:"failure_count"`
+	OverrideCount int      `json:"override_count"`
+	Findings      []string `json:"findings"`
+	figures.Counted
+}
+
+type tag struct {
+	Tag            string  `json:"tag"`
+	Frequency      int     `json:"frequency"`
+	Share          float64 `json:"frequency_pct"`
+	SignalScore    float64 `json:"signal_score"`
+	Classification string  `json:"classification"`
+	figures.Counted
+}
+
+var pooled = finding.Scope{Pooled: true}
+
+// loader fills a page. room is the length of its longest lists.
+type loader struct {
+	*page
+	source Source
+	db     *warehouse.DB
+	room   int
+	// all holds every proposal that the report covers, newest first.
+	all []web.Proposal
+}
+
+func load(ctx context.Context, source Source, room int) (*page, error) {
+	l := &loader{page: &page{Run: source.Run, ByContext: source.ByContext}, source: source, db: source.DB, room: room}
+	if l.db == nil {
+		return l.page, nil
+	}
+	l.Analyzed, l.Window = true, l.db.Window()
+	for _, part := range []func(context.Context) error{l.totals, l.proposals, l.rates, l.concerns, l.timeline, l.archives} {
+		if err := part(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return l.page, nil
+}
+
+// limit is the length of a list that gets a fraction of the room.
+func (l *loader) limit(divisor int) int { return max(l.room/divisor, 1) }
+
+func (l *loader) totals(ctx context.Context) error {
+	rows, err := figures.Select[totals](ctx, l.db, "report_totals")
+	if err == nil {
+		l.Totals = rows[0]
+	}
+	return err
+}
+
+func (l *loader) rates(ctx context.Context) error {
+	rates, err := figures.Rates(ctx, l.db, figures.RateFilter{Scope: pooled}, l.room)
+	if err != nil {
+		return err
+	}
+	trends, err := l.trends(ctx, pooled, "")
+	if err != nil {
+		return err
+	}
+	l.Skills.Total = rates.Total
+	for _, rate := range rates.Rows {
+		l.Skills.Rows = append(l.Skills.Rows, skillRow{rate, trends[rate.SkillName]})
+	}
+	if l.Totals.ContextCount > 1 {
+		if l.Contexts, err = figures.Rates(ctx, l.db, figures.RateFilter{AnyContext: true, FlaggedOnly: true}, l.limit(2)); err != nil {
+			return err
+		}
+	}
+	l.Clusters, err = figures.Clusters(ctx, l.db, pooled, "", l.limit(2))
+	return err
+}
+
+// archives reads the sections on archive entries. Those belong to no context, so one context's report has none.
+func (l *loader) archives(ctx context.Context) (err error) {
+	if l.Totals.OnlyContextID != "" {
+		return nil
+	}
+	if l.Phases, err = figures.SelectTop[phaseChart](ctx, l.db, "report_phases", l.limit(10)); err != nil {
+		return err
+	}
+	if l.Gates, err = figures.SelectTop[gate](ctx, l.db, "report_gates", l.limit(10)); err != nil {
+		return err
+	}
+	l.Tags, err = figures.SelectTop[tag](ctx, l.db, "report_tags", l.limit(10))
+	return err
+}
+
+// A diff in the report has at most this many rows, and this many characters in each part of a line.
+const (
+	maxDiffRows  = 120
+	maxDiffWidth = 1000
+)
+
+func (l *loader) proposals(ctx context.Context) error {
+	stored, err := proposal.NewStore(l.source.Data).List()
+	if err != nil {
+		return err
+	}
+	// A global proposal may quote any context, so one context's report leaves those out too.
+	only := l.Totals.OnlyContextID
+	stored = slices.DeleteFunc(stored, func(p *proposal.Proposal) bool { return only != "" && p.ContextID != only && !l.madeInThisRun(p) })
+	impacts, err := l.db.Impacts(ctx)
+	if err != nil {
+		return err
+	}
+	l.all = web.WithImpacts(stored, impacts)
+	open := slices.DeleteFunc(slices.Clone(l.all), func(p web.Proposal) bool { return !p.Open() })
+	shown := append(open, slices.DeleteFunc(slices.Clone(l.all), web.Proposal.Open)...)
+	l.OpenCount = len(open)
+	l.Proposals = figures.Top[web.Proposal]{Rows: shown[:min(len(shown), l.room)], Total: len(shown)}
+	for i := range min(len(shown), l.limit(4)) {
+		if err := shown[i].Compare(); err != nil {
+			return err
+		}
+		shown[i].Diff.Shorten(maxDiffRows, maxDiffWidth)
+	}
+	return nil
+}
+
+// madeInThisRun tells that p comes from this run's analysis, and so quotes nothing that the report may not show.
+func (l *loader) madeInThisRun(p *proposal.Proposal) bool {
+	return l.Run != nil && p.ContextID == "" && p.CreatedAt.Equal(l.Run.AsOf) &&
+		slices.ContainsFunc(l.Run.Proposals, func(made *proposal.Proposal) bool { return made.ID == p.ID })
+}

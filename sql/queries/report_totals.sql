@@ -1,0 +1,15 @@
+-- One row: the size of the window, and the rule that flags a skill.
+with totals as (
+    select
+        sum(total_count + unknown_count)::bigint as run_count,
+        sum(own_total_count)::bigint as own_total_count,
+        sum(own_failure_count)::bigint as own_failure_count,
+        sum(environment_count)::bigint as environment_count,
+        sum(inferred_count)::bigint as inferred_count,
+        count(distinct skill_name) as skill_count,
+        count(distinct context_id) as context_count
+    from failure_rates
+)
+
+select totals.*, min_runs, min_failure_rate, only_context_id
+from totals, settings
