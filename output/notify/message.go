@@ -1,0 +1,128 @@
+package notify
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/redact"
+	"github.com/skillmend/skillmend/pipeline/runner"
+)
+
+// Message is plain text. It holds names, counts and errors, and never a failure's reason or a model's words.
+type Message struct {
+	Title string
+	// Text stands alone, since some services show no title.
+	Text string
+}
+
+// maxItemBytes keeps a whole message within Telegram's limit of 4,096.
+const maxItemBytes = 3000
+
+// OfRun words what a run did, with links into the review page at pageURL. A run with no news gives false.
+func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
+	var headline, items []string
+	if s.Failed() {
+		headline = append(headline, "the run failed")
+	}
+	// Errors get a few lines only, so that a night of them does not crowd out the proposals.
+	for _, failure := range s.Errors[:min(len(s.Errors), 3)] {
+		items = append(items, "Failed: "+quiet(failure, 240))
+	}
+	told := map[string]bool{}
+	for _, e := range s.Events {
+		// These two last, and would come again every night.
+		if e.Kind != "held_back" && e.Kind != "stale_overlay" {
+			told[e.ProposalID] = true
+			items = append(items, quiet(e.Message, 300)+links(pageURL, e.ProposalID, e.URL))
+		}
+	}
+	if len(told) > 0 {
+		headline = append(headline, "news of "+english.Plural(len(told), "edit", ""))
+	}
+	made := 0
+	for _, p := range s.Proposals {
+		if what := delivery(p, s); what != "" && !told[p.ID] {
+			made++
+			items = append(items, fmt.Sprintf("%s failed %d of %d runs%s. %s.%s",
+				subject(p), p.FailedExecutions, p.TotalExecutions, inferred(p), what, links(pageURL, p.ID, p.PRURL)))
+		}
+	}
+	if made > 0 {
+		headline = append(headline, english.Plural(made, "new proposal", ""))
+	}
+	return compose(strings.Join(headline, ", "), items, pageURL), len(items) > 0
+}
+
+// OfDecision words a person's decision on p.
+func OfDecision(p *proposal.Proposal, pageURL string) Message {
+	what, address := string(p.Status), p.PRURL
+	if p.Revert != nil && p.Revert.Open {
+		what, address = "offered for revert", p.Revert.PRURL
+	}
+	item := fmt.Sprintf("The edit to %s was %s.%s", subject(p), what, links(pageURL, p.ID, address))
+	return compose("an edit was "+what, []string{item}, pageURL)
+}
+
+// Trial is the message with which a user tries the addresses.
+func Trial(pageURL string) Message {
+	return compose("a test", []string{"News of proposals, reverts and failed runs will arrive here."}, pageURL)
+}
+
+// delivery says what became of a proposal in the run, or nothing where that is no news.
+func delivery(p *proposal.Proposal, s *runner.Summary) string {
+	switch {
+	case p.Status == proposal.Applied:
+		return "An edit is live in its overlay"
+	case p.Status == proposal.Proposed && p.PRURL != "":
+		return "A pull request is open"
+	case p.Status == proposal.Proposed:
+		return "An edit waits on a branch or in a patch"
+	case p.Status == proposal.Draft && p.Verification != nil && p.CreatedAt.Equal(s.AsOf):
+		return "A draft waits for a decision"
+	}
+	return ""
+}
+
+func subject(p *proposal.Proposal) string {
+	if p.ContextID == "" {
+		return quiet(p.SkillName, 80)
+	}
+	return quiet(p.SkillName, 80) + " in " + quiet(p.ContextID, 80)
+}
+
+func inferred(p *proposal.Proposal) string {
+	if p.Inferred {
+		return " (inferred)"
+	}
+	return ""
+}
+
+func links(pageURL, proposalID, pullRequest string) string {
+	return strings.TrimRight("\n  "+pageURL+"/proposals/"+proposalID+" "+inert.Line(pullRequest), " ")
+}
+
+func compose(headline string, items []string, pageURL string) Message {
+	title := "skillmend: " + headline
+	var text strings.Builder
+	text.WriteString(title + "\n")
+	for i, item := range items {
+		if text.Len()+len(item) > maxItemBytes {
+			fmt.Fprintf(&text, "\n- and %d more", len(items)-i)
+			break
+		}
+		text.WriteString("\n- " + item)
+	}
+	return Message{Title: title, Text: text.String() + "\n\nReview page: " + pageURL + "/"}
+}
+
+// Chat services make mentions and links of what stands in angle brackets, and of Markdown's brackets.
+var brackets = strings.NewReplacer("<", "‹", ">", "›", "](", "] (")
+
+// quiet makes untrusted text a line that mentions nobody and links nowhere.
+func quiet(s string, limit int) string {
+	return brackets.Replace(inert.Commit(inert.Cut(redact.Text(s), limit)))
+}
