@@ -34,27 +34,7 @@ func (d *Desk) Decline(ctx context.Context, id, by, reason string) (*proposal.Pr
 		if !p.Status.CanBecome(proposal.Declined) {
 			return wrongStatus(p, "declined")
 		}
-		record := func() error {
-			_, err := j.store.Decide(id, j.decision(proposal.Declined, reason))
-			return err
-		}
-		if p.PRNumber == 0 {
-			return record()
-		}
-		if j.Config.Publish.Repo == "" {
-			return fmt.Errorf("%s cannot be closed without publish.repo", p.PRURL)
-		}
-		return j.locked(ctx, gitLock, func() error {
-			if err := j.followForge(ctx); err != nil {
-				return err
-			}
-			if _, open := j.open[p.PRURL]; open {
-				if err := j.client.Close(ctx, p.PRNumber); err != nil {
-					return err
-				}
-			}
-			return record()
-		})
+		return j.withdraw(ctx, p, j.decision(proposal.Declined, reason))
 	})
 }
 

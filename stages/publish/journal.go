@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -47,11 +48,23 @@ func (j *job) withOverlays(ctx context.Context, do func() error) error {
 			return fmt.Errorf("read %s: %w", j.journalPath(), err)
 		}
 		j.Log.Infof("Settling an interrupted change to the overlay %s.", c.File)
+		j.sweep(c.File)
 		if err := j.finish(c); err != nil && !errors.Is(err, proposal.ErrTransition) {
 			return err
 		}
 		return do()
 	})
+}
+
+// sweep removes what renameio had begun for a file: a hidden one of its name and a number. No reader minds one that stays.
+func (j *job) sweep(file string) {
+	dir, name := filepath.Split(filepath.Join(j.Config.Publish.OverlayDir, filepath.FromSlash(file)))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != "."+name && strings.TrimRight(entry.Name(), "0123456789") == "."+name {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // change must be called within withOverlays.

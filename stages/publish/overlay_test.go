@@ -126,6 +126,8 @@ func TestACrashHeals(t *testing.T) {
 			note, err := json.Marshal(change)
 			w.must(err)
 			w.write(j.journalPath(), string(note))
+			unfinished := filepath.Join(filepath.Dir(w.overlay()), ".deploy.md12345")
+			w.write(unfinished, "half")
 			if c.written {
 				w.write(w.overlay(), p.ProposedContent)
 			}
@@ -143,7 +145,7 @@ func TestACrashHeals(t *testing.T) {
 			}
 			w.expect(older, olderStatus)
 			equal(t, "the overlay", w.read(w.overlay()), live.ProposedContent)
-			equal(t, "the journal", w.read(j.journalPath()), "")
+			equal(t, "what is left behind", w.read(j.journalPath())+w.read(unfinished), "")
 		})
 	}
 }
@@ -199,6 +201,17 @@ func TestPromotion(t *testing.T) {
 	w.night()
 	w.expect(p, proposal.Merged)
 	equal(t, "the overlay", w.read(w.overlay()), "")
+}
+
+func TestARegressedOverlayLosesItsPromotion(t *testing.T) {
+	w := newClone(t).withOverlays()
+	p := w.applied()
+	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	w.judge(p, finding.Regressed)
+	contains(t, w.night(), "reverted: ")
+	w.expect(p, proposal.Reverted)
+	equal(t, "its pull request and its overlay", *w.hub.pulls[0].State+w.read(w.overlay()), "closed")
 }
 
 func TestAMergeKeepsAnOverlayThatAPersonBegan(t *testing.T) {

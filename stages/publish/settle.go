@@ -18,7 +18,7 @@ func (d *Desk) Settle(ctx context.Context, run *runner.Run) error {
 	j := d.start(run, self)
 	all, err := j.store.List()
 	live := slices.DeleteFunc(all, func(p *proposal.Proposal) bool {
-		return p.Status != proposal.Applied && p.Status != proposal.Merged || !j.concerns(p)
+		return p.LiveAt == nil || p.EndedAt != nil || !j.concerns(p)
 	})
 	if err != nil || len(live) == 0 || run.DryRun {
 		return err
@@ -51,6 +51,10 @@ func (j *job) settle(ctx context.Context, p *proposal.Proposal, impact *finding.
 	switch {
 	case regressed && p.Status == proposal.Applied && settings.RevertOverlays:
 		err = j.revertOverlay(ctx, p.ID, o.reason)
+	case regressed && p.Status == proposal.Promoted && settings.RevertOverlays:
+		if err = j.withdraw(ctx, p, j.decision(proposal.Applied, "its promotion was withdrawn")); err == nil {
+			err = j.revertOverlay(ctx, p.ID, o.reason)
+		}
 	case regressed && p.Status == proposal.Merged && settings.RevertMerges && p.Revert == nil:
 		o.kind = revert
 		err = j.deliver(ctx, o)
