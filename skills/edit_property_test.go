@@ -97,7 +97,8 @@ func requireOnlyEditedLinesChange(t *testing.T, s *Skill, edit Edit) {
 		above = starts("system_prompt:") + 1
 		oldLines[starts("version:")] = strings.Replace(oldLines[starts("version:")], s.Version, edited.Version, 1)
 	}
-	above += strings.Count(s.Instructions[:strings.Index(s.Instructions, edit.Old)], "\n")
+	untouched, _, _ := strings.Cut(s.Instructions, edit.Old)
+	above += strings.Count(untouched, "\n")
 	check(t, newLines[:above], oldLines[:above])
 	check(t, newLines[above+strings.Count(edit.New, "\n")+1:], oldLines[above+strings.Count(edit.Old, "\n")+1:])
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -75,7 +74,7 @@ func (a *app) chatOnce(ctx context.Context, session *agent.Session, message stri
 func (a *app) chatByLine(ctx context.Context, session *agent.Session, prompt string) error {
 	file, isFile := a.stdin.(*os.File)
 	typed := isFile && term.IsTerminal(int(file.Fd()))
-	var input io.Reader = a.stdin
+	input := a.stdin
 	if !typed {
 		input = transform.NewReader(input, unicode.BOMOverride(transform.Nop))
 	}

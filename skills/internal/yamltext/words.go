@@ -64,7 +64,7 @@ func atom(raw string, style yaml.Style) (size int, visible bool) {
 		if code, err := strconv.ParseUint(raw[2:size], 16, 32); err == nil {
 			return size, code != ' ' && code != '\t' && code != '\n'
 		}
-		return size, !strings.Contains("nt \t\r\n", raw[1:2])
+		return size, !strings.ContainsRune("nt \t\r\n", rune(raw[1]))
 	}
 	r, size := utf8.DecodeRuneInString(raw)
 	return size, !strings.ContainsRune(" \t\r\n", r)
