@@ -43,7 +43,7 @@ func (a *app) skillsCasesCommand() *cobra.Command {
 			case a.flags.json:
 				return printJSON(a.stdout, drafted)
 			case drafted.Drafted == 0:
-				a.log.Infof("Nothing to draft: the window holds no failure of %s that is its own and not yet a case.", args[0])
+				a.log.Infof("Nothing to draft: in the window, the lake holds no failure of %s that is its own and not yet a case. Ingest first, or raise --days.", args[0])
 			case dryRun:
 				fmt.Fprint(a.stdout, drafted.YAML)
 			default:
