@@ -55,6 +55,7 @@ type Subject struct {
 
 // Evidence is what the runs of a Subject show. The environment's failures are only counted.
 type Evidence struct {
+	// Window starts at the subject's Since where that is later than the analysis's start.
 	Window Window
 	Rate   Rate
 	// Clusters are the kinds of failure, largest first.
@@ -77,6 +78,8 @@ type Cluster struct {
 	ToolErrors   []string  `json:"tool_errors"`
 	FirstSeenAt  time.Time `json:"first_seen_at"`
 	LastSeenAt   time.Time `json:"last_seen_at"`
+	// InferredCount counts the failures that were inferred from a transcript.
+	InferredCount int `json:"inferred_count"`
 }
 
 // Run is a row of skill_runs. For an archive session, TraceID is the id of its first entry.

@@ -102,6 +102,9 @@ func TestEvidenceKeepsToItsSubject(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%+v\n got %s\nwant %s", c.subject, got, c.want)
 		}
+		if start := evidence.Window.Start; start.Before(c.subject.Since) || start.Before(db.Window().Start) {
+			t.Errorf("%+v: the evidence claims to start at %s", c.subject, start)
+		}
 		if !c.subject.Pooled && strings.Contains(fmt.Sprint(evidence), "Acme") {
 			t.Errorf("%+v: the evidence holds another context's text", c.subject)
 		}

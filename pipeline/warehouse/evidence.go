@@ -20,6 +20,9 @@ func (db *DB) Flagged(ctx context.Context, byContext bool) ([]finding.Rate, erro
 // Evidence returns what the subject's runs in the window show. It holds nothing from other skills' runs or other scopes.
 func (db *DB) Evidence(ctx context.Context, subject finding.Subject) (finding.Evidence, error) {
 	evidence := finding.Evidence{Window: db.window}
+	if subject.Since.After(db.window.Start) {
+		evidence.Window.Start = subject.Since.UTC()
+	}
 	rates, err := selectAbout[finding.Rate](ctx, db, subject, "from ("+views.Read("staging/window_rates.sql")+") where pooled")
 	if err != nil {
 		return evidence, err

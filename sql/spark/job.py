@@ -4,6 +4,8 @@ It reads the lakes, runs the SQL files beside it, and leaves one folder of Parqu
 for each of the plan's outputs in the plan's local folder.
 """
 
+from __future__ import annotations
+
 import json
 import sys
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import TypedDict
 
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 
 class Table(TypedDict):
@@ -35,17 +38,8 @@ class Plan(TypedDict):
     local: str
 
 
-# In the order of their dependencies, each with whether it is read more than once.
-VIEWS = {
-    "signals": True,
-    "step_verdicts": False,
-    "span_runs": True,
-    "skill_spans": True,
-    "run_traces": True,
-    "marked_spans": False,
-    "trace_contexts": False,
-    "trace_tools": False,
-}
+# In the order of their dependencies.
+VIEWS = ["signals", "step_verdicts", "span_runs", "skill_spans", "run_traces", "marked_spans", "trace_contexts", "trace_tools"]
 
 
 class Address:
@@ -73,7 +67,7 @@ def read_table(spark: SparkSession, plan: Plan, table: Table) -> DataFrame:
     folders = [folder for folder in folders if Address(spark, folder).exists()]
     rows = spark.read.schema(schema).parquet().withColumn("lake", F.lit(0))
     for number, folder in enumerate(folders):
-        rows = rows.union(spark.read.schema(schema).option("__globPaths__", False).parquet(folder).withColumn("lake", F.lit(number)))
+        rows = rows.union(read_folder(spark, folder, schema).withColumn("lake", F.lit(number)))
     if table["dated"]:
         near = F.col("date").isNull() | F.col("date").between(plan["first_day"], plan["last_day"])
         rows = rows.where(~near if table["distant"] else near)
@@ -82,6 +76,16 @@ def read_table(spark: SparkSession, plan: Plan, table: Table) -> DataFrame:
         key = table["key"] + [column for column in ["attribute_keys"] if column in rows.columns]
         rows = rows.withColumn("lake", F.row_number().over(Window.partitionBy(*key).orderBy("lake"))).where("lake = 1")
     return rows.drop("lake")
+
+
+def read_folder(spark: SparkSession, folder: str, schema: StructType | str) -> DataFrame:
+    return spark.read.schema(schema).option("__globPaths__", False).parquet(folder)
+
+
+def save(spark: SparkSession, rows: DataFrame, folder: str, partitions: list[str]) -> DataFrame:
+    """Runs a step once. Files, unlike a cache, outlive a lost executor and keep later plans short."""
+    rows.write.partitionBy(*partitions).option("compression", "zstd").parquet(folder)
+    return read_folder(spark, folder, rows.schema)
 
 
 def run(spark: SparkSession, plan: Plan) -> None:
@@ -93,17 +97,17 @@ def run(spark: SparkSession, plan: Plan) -> None:
     aliases = [F.struct(F.lit(alias), F.lit(name)) for alias, name in (plan["aliases"] or {"": ""}).items()]
     spark.range(1).select(F.inline(F.array(*aliases))).toDF("alias", "skill_name").createOrReplaceTempView("skill_aliases")
     keys = {name: F.array(*map(F.lit, plan[name] or [""])) for name in ("skill_keys", "context_keys")}
-    for name, reused in VIEWS.items():
-        view = spark.sql(Path(__file__).with_name(name + ".sql").read_text(encoding="utf-8"), args=keys)
-        (view.persist() if reused else view).createOrReplaceTempView(name)
-
-    scratch = Address(spark, plan["scratch"])
+    scratch = plan["scratch"]
     try:
-        for output, view in plan["outputs"].items():
-            spark.table(view).write.option("compression", "zstd").parquet(f"{plan['scratch']}/{output}")
-        scratch.download(plan["local"])
+        for name in VIEWS:
+            rows = spark.sql(Path(__file__).with_name(name + ".sql").read_text(encoding="utf-8"), args=keys)
+            save(spark, rows, f"{scratch}/{name}", ["kind"] if name == "signals" else []).createOrReplaceTempView(name)
+        for output, name in plan["outputs"].items():
+            if name not in VIEWS:
+                save(spark, spark.table(name), f"{scratch}/{name}", [])
+            Address(spark, f"{scratch}/{name}").download(f"{plan['local']}/{output}")
     finally:
-        scratch.remove()
+        Address(spark, scratch).remove()
 
 
 def main() -> int:

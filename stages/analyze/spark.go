@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/program"
@@ -24,11 +26,12 @@ import (
 // sparkOutputs maps each view or table that Spark stands in for to the view of sql/spark that fills it.
 // With these replaced, nothing in an analysis reads a lake.
 var sparkOutputs = map[string]string{
-	"span_runs":              "span_runs",
-	"trace_contexts":         "trace_contexts",
-	"trace_tools":            "trace_tools",
-	lake.SpansTable:          "marked_spans",
-	lake.ArchiveEntriesTable: lake.ArchiveEntriesTable,
+	"span_runs":                "span_runs",
+	"trace_contexts":           "trace_contexts",
+	"trace_tools":              "trace_tools",
+	lake.SpansTable:            "marked_spans",
+	lake.ArchiveEntriesTable:   lake.ArchiveEntriesTable,
+	lake.TranscriptEventsTable: lake.TranscriptEventsTable,
 }
 
 // sparkPlan is the argument of sql/spark/job.py.
@@ -60,7 +63,8 @@ func runSpark(ctx context.Context, run *runner.Run, db *warehouse.DB, options wa
 		Scratch:     address(cmp.Or(settings.Scratch, work), run.Config.Dir) + "/skillmend-" + run.Summary.RunID,
 		Local:       filepath.Join(work, "output"),
 	}
-	if _, err := os.Stat(run.Data.Lake()); err == nil {
+	// An empty lake of its own is left out, since the cluster may not see this machine's disk.
+	if tables, _ := os.ReadDir(run.Data.Lake()); len(tables) > 0 {
 		plan.Lakes = append(plan.Lakes, address(run.Data.Lake(), ""))
 	}
 	for _, dir := range options.Lakes {
@@ -75,7 +79,7 @@ func runSpark(ctx context.Context, run *runner.Run, db *warehouse.DB, options wa
 		return err
 	}
 
-	run.Log.Infof("Waiting for Spark to read %d lakes", len(plan.Lakes))
+	run.Log.Infof("Waiting for Spark to read %s", english.Plural(len(plan.Lakes), "lake", ""))
 	submit := program.Command{Args: slices.Concat(settings.Command, []string{filepath.Join(work, "job.py"), planFile}), Dir: run.Config.Dir}
 	if out, err := submit.Run(ctx, ""); err != nil {
 		if _, cause, found := strings.Cut("\n"+out, "\nfailed: "); found {

@@ -58,7 +58,9 @@ func TestSparkEqualsDuckDB(t *testing.T) {
 	submit := testkit.Tool(t, "spark-submit")
 	bin := filepath.Dir(submit)
 	p := testkit.NewProject(t)
-	p.Env = append(p.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_DIRS="+t.TempDir())
+	p.Env = append(p.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_DIRS="+t.TempDir(),
+		// Jobs this small are over before the optimising compiler pays.
+		"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 	master := startSparkDaemon(p, bin, `spark://127\.0\.0\.1:\d+`, "org.apache.spark.deploy.master.Master", "--properties-file", sparkProperties(p))
 	for range 2 {
 		startSparkDaemon(p, bin, "Successfully registered with master", "org.apache.spark.deploy.worker.Worker", "--cores", "1", "--memory", "1g", "--work-dir", t.TempDir(), master)
