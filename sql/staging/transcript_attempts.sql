@@ -22,15 +22,15 @@ facts as (
         any_value(event_at) filter (starts_run) as run_at,
         any_value(argument_words) filter (starts_run) as argument_words,
         -- Early versions and forked skills do not link a skill's text to its call.
-        first({'plugin': name, 'print': text_print} order by is_linked_text desc nulls last, moment)
+        arg_min({'plugin': name, 'print': text_print}, (is_linked_text is not true, moment))
             filter (is_linked_text or (kind = 'body' and tool_use_id is null)) as body,
-        first(coalesce(reason, 'The skill failed to load') order by moment) filter (kind = 'error' and cause_kind = 'skill') as load_error,
-        first({'kind': kind, 'tool_name': tool_name} order by moment) filter (stops) as first_stop,
+        arg_min(coalesce(reason, 'The skill failed to load'), moment) filter (kind = 'error' and cause_kind = 'skill') as load_error,
+        arg_min({'kind': kind, 'tool_name': tool_name}, moment) filter (stops) as first_stop,
         max(event_at) filter (stops) as stop_at,
         max(step) filter (stops and agent_id = '') as stop_step,
-        first(reason order by moment) filter (stops and reason is not null) as feedback,
+        arg_min(reason, moment) filter (stops) as feedback,
         count(*) filter (kind = 'api_error' and agent_id = run_agent_id) > 0 as met_api_error,
-        first({'tool_name': tool_name, 'reason': reason} order by moment) filter (kind = 'error') as first_error
+        arg_min({'tool_name': tool_name, 'reason': reason}, moment) filter (kind = 'error') as first_error
     from steps
     group by session_id, run_agent_id, run_id
 ),

@@ -36,9 +36,9 @@ causes as (
     select
         session_id, agent_id,
         case when kind = 'command' then uuid else tool_use_id end as link,
-        first(open_run_id order by step) as run_id,
-        first(kind order by step) as kind,
-        first(name order by step) as name
+        arg_min_null(open_run_id, step) as run_id,
+        arg_min(kind, step) as kind,
+        arg_min(name, step) as name
     from placed
     where kind in ('skill', 'call') or starts_run
     group by session_id, agent_id, link
@@ -66,7 +66,7 @@ delegating as (
 ),
 
 turns as (
-    select session_id, event_at, first(open_run_id order by step desc) as run_id
+    select session_id, event_at, arg_max_null(open_run_id, step) as run_id
     from placed
     where agent_id = '' and (starts_run or kind = 'prompt')
     group by session_id, event_at
