@@ -31,6 +31,7 @@ var documents = map[string]func(*DB) ([]byte, error){
 	"settings_json":  (*DB).settingsJSON,
 	"proposals_json": (*DB).proposalsJSON,
 	"formats_json":   (*DB).formatsJSON,
+	"runs_json":      (*DB).runsJSON,
 }
 
 // functions are written in Go and called from SQL.
