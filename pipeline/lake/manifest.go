@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillmend/skillmend/pipeline/internal/disk"
 )
@@ -19,6 +20,10 @@ const (
 	opRemove   = "remove"
 	opExchange = "exchange"
 )
+
+// readerGrace is how long a directory that left the lake keeps its files. A reader that has opened the directory
+// and has yet to list it must not find it empty.
+const readerGrace = 250 * time.Millisecond
 
 // step is one line of a manifest. Carrying it out twice is the same as once.
 type step struct {
@@ -75,6 +80,9 @@ func (w *Writer) apply(steps []step) error {
 	}
 	if err := w.saveInventory(); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(steps, step.takesFromLake) {
+		time.Sleep(readerGrace)
 	}
 	return disk.Remove(w.manifestFile())
 }

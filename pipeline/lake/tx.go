@@ -7,19 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillmend/skillmend/pipeline/internal/disk"
 )
-
-// readerGrace is how long a directory that left the lake keeps its files. A reader that has opened the directory
-// and has yet to list it must not find it empty.
-const readerGrace = 250 * time.Millisecond
 
 // Tx is a set of changes to the data directory, of which all happen or none. It is safe for concurrent use.
 // A Writer has one Tx at a time.
@@ -101,9 +95,6 @@ func (t *Tx) Commit() error {
 	}
 	if err := t.w.apply(t.steps); err != nil {
 		return err
-	}
-	if slices.ContainsFunc(t.steps, step.takesFromLake) {
-		time.Sleep(readerGrace)
 	}
 	return t.w.clearStaging()
 }

@@ -75,8 +75,8 @@ func (c *conveyor) sendAll(in input, file *source.File, chunks *frame.Reader, pr
 		if err := c.room.Acquire(c.ctx, weight); err != nil {
 			return nil, err
 		}
-		// No writer will finish a record in a compressed file.
-		chunk.Open = chunk.Open && !file.Compressed
+		// No writer will finish a record in a compressed file that is itself whole.
+		chunk.Open = chunk.Open && (!file.Compressed || chunks.Failed())
 		decoded := make(chan *format.Batch, 1)
 		go func() { decoded <- format.Decode(chunk, in.formats) }()
 		err := c.then(func() error {

@@ -131,6 +131,9 @@ func (r *Reader) Next() (Chunk, error) {
 	}
 }
 
+// Failed tells whether the input has stopped short of its end.
+func (r *Reader) Failed() bool { return r.err != nil && !errors.Is(r.err, io.EOF) }
+
 // fill reads on, into a buffer that grows only for as long as one record needs it.
 func (r *Reader) fill() {
 	size := chunkSize

@@ -18,8 +18,10 @@ const (
 	countSize = 8
 	// blockKeys is the most that one read takes.
 	blockKeys = 128
-	maxFences = 1 << 16
 )
+
+// maxFences bounds the memory of a run.
+var maxFences int64 = 1 << 16
 
 func strideOf(count int64) int64 { return max(blockKeys, (count+maxFences-1)/maxFences) }
 

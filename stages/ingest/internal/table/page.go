@@ -99,7 +99,7 @@ func (p *pager) finish(c *column) (dictionary []byte, err error) {
 		return nil, err
 	}
 	c.meta.Type, c.meta.PathInSchema, c.meta.Codec = c.physical, c.path, format.Zstd
-	c.meta.Encoding = []format.Encoding{format.RLE, c.encoding}
+	c.meta.Encoding = []format.Encoding{c.encoding, format.RLE}
 	if c.least <= c.most {
 		c.meta.Statistics.MinValue = binary.LittleEndian.AppendUint64(nil, uint64(c.least))
 		c.meta.Statistics.MaxValue = binary.LittleEndian.AppendUint64(nil, uint64(c.most))
