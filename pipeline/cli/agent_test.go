@@ -92,6 +92,15 @@ func TestTheLoopCloses(t *testing.T) {
 	requireLab(t, regexp.MustCompile(`locks the device first +0/2 +did not call take_control\n.*reports the recovery +2/2`).MatchString(table), true)
 }
 
+func TestReplayWarnsWhenItCannotTell(t *testing.T) {
+	t.Parallel()
+	p := labProject(t, labModel(labtest.HarmfulEdit), "")
+	p.Write("skills/recovery.cases.yaml", "cases: [{name: hopeless, message: tv-a, expect: {contains: never}}]")
+	labtest.HandleEvents(p)
+	_, log := p.Exit(0, "skillmend", "run", "--dry-run")
+	requireLab(t, strings.Contains(log, "warning: no trial of recovery passed"), true)
+}
+
 func TestCasesAreDraftedFromFailedRuns(t *testing.T) {
 	t.Parallel()
 	p := labProject(t, labModel(), "")

@@ -44,7 +44,11 @@ func (r replayEvaluator) Evaluate(ctx context.Context, before, after *skills.Ski
 		return nil, nil
 	}
 	r.log.Infof("replaying the cases of %s", before.Name)
-	return replay.Gate{Model: r.model, Settings: r.cfg.Replay, MaxTurns: r.cfg.Agent.MaxTurns}.Evaluate(ctx, before, after)
+	cases, err := replay.Gate{Model: r.model, Settings: r.cfg.Replay, MaxTurns: r.cfg.Agent.MaxTurns}.Evaluate(ctx, before, after)
+	if len(cases) > 0 && !slices.ContainsFunc(cases, func(c proposal.Evaluation) bool { return c.OldScore+c.NewScore > 0 }) {
+		r.log.Warnf("no trial of %s passed, before or after the edit, so replay cannot tell whether it does harm", before.Name)
+	}
+	return cases, err
 }
 
 func findNamedSkill(registry *skills.Registry, name string) (*skills.Skill, error) {

@@ -21,8 +21,8 @@ import (
 // TestLLMAgentLoop plays the loop with a real model. It logs what the model did, and requires what must hold for
 // any model: every attempt is counted, replay reaches no live tool, and the gate's verdicts follow from its scores.
 func TestLLMAgentLoop(t *testing.T) {
-	p := labtest.NewProject(t, fmt.Sprintf(`llm: {base_url: %q, model: %s, max_reply_tokens: 300, request_timeout: 20m}
-replay: {trials: 2, parallel: 1}
+	p := labtest.NewProject(t, fmt.Sprintf(`llm: {base_url: %q, model: %s, max_reply_tokens: 120, request_timeout: 20m}
+replay: {trials: 1, parallel: 1}
 analyze: {min_runs: 1, min_failure_rate: 0.01}
 timeout: 40m
 `, startLlama(t, 4096), realModel))
@@ -39,7 +39,9 @@ timeout: 40m
 	}
 	liveCalls := p.Read("calls.log")
 
-	night := testkit.JSON[runner.Summary](p, "run", "--dry-run", "--json")
+	// An edit needs a longer reply than an agent's turn does.
+	p.Write("night.yaml", strings.Replace(p.Read("skillmend.yaml"), "max_reply_tokens: 120", "max_reply_tokens: 400", 1))
+	night := testkit.JSON[runner.Summary](p, "run", "--dry-run", "--json", "--config", "night.yaml")
 	counted := map[string]int{}
 	for _, run := range testkit.Query[struct{ Outcome string }](p, "select outcome from skill_runs where skill_name = 'recovery'") {
 		counted[run.Outcome]++
