@@ -60,7 +60,11 @@ func (n *night) mend(ctx context.Context, c *candidate) bool {
 }
 
 func (n *night) mendByRules(ctx context.Context, c *candidate) bool {
-	edit, summary, err := rules.Edit(c.skill.Instructions, *c.evidence, guard.MaxGrowth(c.skill, n.run.Config.Verify.Guards))
+	var turnedDown []proposal.Edit
+	for _, p := range c.history.barred() {
+		turnedDown = append(turnedDown, p.Edits...)
+	}
+	edit, summary, err := rules.Edit(c.skill.Instructions, *c.evidence, turnedDown, guard.MaxGrowth(c.skill, n.run.Config.Verify.Guards))
 	if err != nil {
 		n.skip(c.rate, err.Error())
 		return false

@@ -77,11 +77,16 @@ func (h history) turnedDown() []*proposal.Proposal {
 	return h.with(proposal.Refused, proposal.Declined, proposal.Reverted)
 }
 
-// repeats objects to an edit that a person, a measurement or an evaluation has turned down.
+// barred are the proposals that a person, a measurement or an evaluation has turned down.
 // One that a guard refused may come again, since the guard's limit may have changed.
+func (h history) barred() []*proposal.Proposal {
+	return slices.DeleteFunc(h.turnedDown(), func(p *proposal.Proposal) bool { return p.Status == proposal.Refused && p.Verification == nil })
+}
+
+// repeats objects to an edit that is barred.
 func (h history) repeats(p *proposal.Proposal) error {
-	for _, earlier := range h.turnedDown() {
-		if (earlier.Status != proposal.Refused || earlier.Verification != nil) && sameEdit(earlier, p) {
+	for _, earlier := range h.barred() {
+		if sameEdit(earlier, p) {
 			return fmt.Errorf("the same edit was already %s, as proposal %s", earlier.Status, earlier.ID)
 		}
 	}

@@ -74,22 +74,24 @@ func (s Stage) Run(ctx context.Context, run *runner.Run) error {
 	ctx, cancel := leaveTimeToDeliver(ctx, run.Config.Timeout)
 	defer cancel()
 
-	scopes := map[string][]finding.Rate{}
+	scopes, failures := map[string][]finding.Rate{}, map[string]int{}
 	for _, rate := range flagged {
 		if run.ContextID == "" || run.Config.Publish.OverlayDir == "" || rate.ContextID == run.ContextID {
 			scopes[rate.ContextID] = append(scopes[rate.ContextID], rate)
+			failures[rate.ContextID] += rate.OwnFailures()
 		}
 	}
 	// Where tokens or time run out, the scopes with the most failures have had their turn.
-	worst := map[string]int{}
-	for _, rate := range flagged {
-		worst[rate.ContextID] += rate.OwnFailures()
-	}
-	order := slices.SortedFunc(maps.Keys(scopes), func(a, b string) int { return cmp.Or(cmp.Compare(worst[b], worst[a]), cmp.Compare(a, b)) })
+	order := slices.SortedFunc(maps.Keys(scopes), func(a, b string) int { return cmp.Or(cmp.Compare(failures[b], failures[a]), cmp.Compare(a, b)) })
 
 	n := &night{Stage: s, run: run, records: newRecords(known), changes: map[string]time.Time{}}
+	progress := run.Log.Progress("improve", int64(len(order)))
+	defer progress.Done()
 	for _, contextID := range order {
 		n.mendScope(ctx, contextID, scopes[contextID])
+		if len(order) > 1 {
+			progress.Add(1)
+		}
 	}
 	return errors.Join(n.faults...)
 }

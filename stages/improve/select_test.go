@@ -93,7 +93,7 @@ func TestARefusalByTheEvaluationLeavesItsPlace(t *testing.T) {
 		return p, err
 	}
 	f.night(0, "finder: refused", "writer: draft")
-	f.night(3, "finder: same edit was already refused", "writer: already holds")
+	f.night(3, "finder: same edit was already", "writer: already holds")
 }
 
 func TestFailuresBeforeAPersonsChangeDoNotCount(t *testing.T) {

@@ -25,8 +25,8 @@ const (
 
 // Edit returns the edit that notes the evidence in the section, adding at most room characters, and its summary.
 // Earlier notes stay while there is space: their failures may have stopped because of them.
-// The error says why there is nothing to propose.
-func Edit(instructions string, evidence finding.Evidence, room int) (edit proposal.Edit, summary string, err error) {
+// A note that a turned-down edit added never returns, in any company. The error says why there is nothing to propose.
+func Edit(instructions string, evidence finding.Evidence, turnedDown []proposal.Edit, room int) (edit proposal.Edit, summary string, err error) {
 	current, err := section(instructions)
 	if err != nil {
 		return edit, "", err
@@ -44,6 +44,12 @@ func Edit(instructions string, evidence finding.Evidence, room int) (edit propos
 	fresh := slices.DeleteFunc(found[:min(len(found), maxNewNotes)], func(note string) bool { return slices.Contains(kept, note) })
 	if len(fresh) == 0 {
 		return edit, "", errors.New("it already lists its failure patterns; a model (llm.base_url) could do more")
+	}
+	fresh = slices.DeleteFunc(fresh, func(note string) bool {
+		return slices.ContainsFunc(turnedDown, func(e proposal.Edit) bool { return strings.Contains(e.New, note+"\n") })
+	})
+	if len(fresh) == 0 {
+		return edit, "", errors.New("the same edit was already declined, reverted or refused, and no new failure pattern has come up")
 	}
 	for ; len(fresh) > 0; fresh = fresh[:len(fresh)-1] {
 		all := slices.Concat(fresh, kept)
