@@ -27,7 +27,7 @@ const (
 )
 
 func quote(s string, limit int) string {
-	return inert.Cut(inert.Line(redact.Text(s)), limit)
+	return inert.Cut(inert.Line(redact.Head(s)), limit)
 }
 
 func first[T any](items []T, limit int) []T {
@@ -99,7 +99,7 @@ func (o *offer) authorship(name func(string) string) string {
 	if o.p.Author != proposal.RulesAuthor {
 		return "Written by the model " + name(quote(o.p.Author, nameLimit)) + "."
 	}
-	return "Written by rules, with no model: the built-in editor lists recurring failure patterns in the skill, and offers no remedy."
+	return "Written by rules, with no model: the built-in editor lists recurring failure patterns in the skill, and does not diagnose them."
 }
 
 // checks says what was checked, ahead of any evaluations. name makes a guard's name inert.

@@ -203,6 +203,19 @@ func TestPromotion(t *testing.T) {
 	equal(t, "the overlay", w.read(w.overlay()), "")
 }
 
+func TestOnlyAPersonPromotesTheBuiltInEditorsEdit(t *testing.T) {
+	w := newClone(t).withOverlays()
+	p := w.draft("deploy", in("acme"), func(p *proposal.Proposal) { p.Author = proposal.RulesAuthor })
+	_, err := w.desk.Apply(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	w.judge(p, finding.Improved)
+	contains(t, w.night(), "held_back", "proposals promote "+p.ID)
+	equal(t, "pull requests", len(w.hub.pulls), 0)
+	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	w.must(err)
+	w.expect(p, proposal.Promoted)
+}
+
 func TestARegressedOverlayLosesItsPromotion(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.applied()
