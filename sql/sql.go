@@ -71,13 +71,13 @@ func Spark() fs.FS {
 	return folder
 }
 
-var token = regexp.MustCompile(`--[^\n]*|'[^']*'|"[^"]*"|\w+`)
+var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\$\$.*?\$\$|'[^']*'|"[^"]*"|\w+`)
 
 // Words returns the distinct words of a statement in lower case, without those in comments and text literals.
 func Words(statement string) []string {
 	var words []string
 	for _, word := range token.FindAllString(statement, -1) {
-		if word[0] != '-' && word[0] != '\'' {
+		if !strings.ContainsRune("-/$'", rune(word[0])) {
 			words = append(words, strings.ToLower(strings.Trim(word, `"`)))
 		}
 	}

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -51,7 +54,12 @@ func (a *app) queryCommand() *cobra.Command {
 				return err
 			}
 			defer db.Close()
-			return export.Write(cmd.Context(), db, query, format, a.stdout)
+			// A reader such as head may stop early. That is no failure, and temporary files must still go.
+			signal.Ignore(syscall.SIGPIPE)
+			if err := export.Write(cmd.Context(), db, query, format, a.stdout); !errors.Is(err, syscall.EPIPE) {
+				return err
+			}
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&name, "format", string(export.Table), "`table`, csv, json, parquet or arrow")

@@ -28,8 +28,12 @@ func (db *DB) run(ctx context.Context, statement string, do func() error) error 
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		// Compaction may have taken a listed file away.
 		failure, ok := errors.AsType[*duckdb.Error](err)
+		if ok && failure.Type == duckdb.ErrorTypeOutOfMemory && db.options.MemoryMB > 0 {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			return fmt.Errorf("%s; raise analyze.memory_mb, or free some disk space", cause)
+		}
+		// Compaction may have taken a listed file away.
 		if !ok || failure.Type != duckdb.ErrorTypeIO || !strings.Contains(failure.Msg, "date=") || attempt == 3 {
 			return err
 		}

@@ -4,14 +4,12 @@ package warehouse
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -41,6 +39,8 @@ type Options struct {
 	Instructions map[string]string
 	// MemoryMB limits DuckDB's memory. Zero leaves that to DuckDB.
 	MemoryMB int
+	// TempDir is where what does not fit in memory goes. Empty means the system's.
+	TempDir string
 }
 
 // DB is a session. It sees the lake as of its first statements, so open one for each request. It is safe for concurrent use.
@@ -81,10 +81,9 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 		window:      finding.Window{Start: end.AddDate(0, 0, -options.Config.Analyze.Days), End: end},
 		definitions: views.Definitions(),
 		created:     map[string]string{},
-		spill:       filepath.Join(os.TempDir(), "skillmend-"+rand.Text()),
 	}
-	if err := os.Mkdir(db.spill, 0o700); err != nil {
-		return nil, fmt.Errorf("make room for temporary files: %w; set TMPDIR to a folder that can be written", err)
+	if db.spill, err = os.MkdirTemp(options.TempDir, "skillmend-"); err != nil {
+		return nil, fmt.Errorf("make a folder for temporary files: %w", err)
 	}
 	if err := db.connect(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("start DuckDB: %w", err), db.Close())

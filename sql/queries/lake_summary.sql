@@ -2,6 +2,7 @@
 select
     (select count(*) from spans) as span_count,
     (select count(*) from archive_entries) as entry_count,
+    (select count(distinct session_id) from transcript_events) as transcript_count,
     count(*) as run_count,
     any_value(only_context_id) as only_context_id,
     count(*) filter (context_id = only_context_id) as context_run_count,

@@ -37,8 +37,14 @@ var runID = regexp.MustCompile(`^\d{8}T\d{6}`)
 
 // Run writes the result views of the run's window, makes them the latest, and sums them up in run.Summary.
 func Run(ctx context.Context, run *runner.Run, options warehouse.Options, engine Engine) error {
+	// The system's temporary folder may itself be memory, and nothing would clear it after a kill.
+	work := filepath.Join(run.Data.Cache(), "analysis")
+	if err := emptyDir(work); err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
 	session := options
-	session.MemoryMB = run.Config.Analyze.MemoryMB
+	session.MemoryMB, session.TempDir = run.Config.Analyze.MemoryMB, work
 	if engine == Spark {
 		session.Lakes = slices.DeleteFunc(slices.Clone(options.Lakes), remote)
 	}
@@ -48,11 +54,6 @@ func Run(ctx context.Context, run *runner.Run, options warehouse.Options, engine
 	}
 	defer db.Close()
 	if engine == Spark {
-		work := filepath.Join(run.Data.Cache(), "spark")
-		if err := emptyDir(work); err != nil {
-			return err
-		}
-		defer os.RemoveAll(work)
 		if err := runSpark(ctx, run, db, options, work); err != nil {
 			return err
 		}

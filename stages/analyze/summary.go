@@ -55,6 +55,7 @@ func summarize(ctx context.Context, db *warehouse.DB, options warehouse.Options,
 type lakeSummary struct {
 	SpanCount       int       `json:"span_count"`
 	EntryCount      int       `json:"entry_count"`
+	TranscriptCount int       `json:"transcript_count"`
 	RunCount        int       `json:"run_count"`
 	ContextRunCount int       `json:"context_run_count"`
 	NewestRunAt     time.Time `json:"newest_run_at"`
@@ -70,11 +71,12 @@ func explainEmpty(ctx context.Context, db *warehouse.DB) (string, error) {
 	}
 	held := rows[0]
 	switch {
-	case held.RunCount == 0 && held.SpanCount == 0 && held.EntryCount == 0:
+	case held.RunCount+held.SpanCount+held.EntryCount+held.TranscriptCount == 0:
 		return "No spans, archive entries or transcripts in the lake yet. Name some with --spans, --archive or --transcripts.", nil
 	case held.RunCount == 0:
-		return fmt.Sprintf("No runs: the lake holds %s and %s, but none records the outcome of a skill. See docs/analysis.md for what counts as a run.",
-			english.Plural(held.SpanCount, "span", ""), english.Plural(held.EntryCount, "archive entry", "archive entries")), nil
+		return fmt.Sprintf("No runs: the lake holds %s, %s and %s, but none records the outcome of a skill. See docs/analysis.md for what counts as a run.",
+			english.Plural(held.SpanCount, "span", ""), english.Plural(held.EntryCount, "archive entry", "archive entries"),
+			english.Plural(held.TranscriptCount, "transcript", "")), nil
 	case held.OnlyContextID != "" && held.ContextRunCount == 0:
 		return fmt.Sprintf("No runs in context %q, though the lake holds %s.", held.OnlyContextID, english.Plural(held.RunCount, "run", "")), nil
 	}
