@@ -36,7 +36,7 @@ func (j *job) loadArchive(ctx context.Context, in input) error {
 		return err
 	}
 	name = strings.ToValidUTF8(name, "\uFFFD")
-	file, err := source.Open(in.Path)
+	file, err := source.Open(ctx, in.Path)
 	if err != nil {
 		j.failures = append(j.failures, err)
 		return nil
@@ -51,7 +51,7 @@ func (j *job) loadArchive(ctx context.Context, in input) error {
 		}
 		if err != nil {
 			j.failures = append(j.failures, err)
-			return nil
+			return ctx.Err()
 		}
 		r := &archiveReading{
 			job: j, in: in, name: name, path: filepath.Join(j.store.data.Lake(), lake.ArchiveEntriesTable, format.Hash(name)+".parquet"),

@@ -32,11 +32,14 @@ func convey(ctx context.Context, send func(*conveyor) error) error {
 	c := &conveyor{ctx: ctx, queue: make(chan func() error, 64), room: semaphore.NewWeighted(capacity), capacity: capacity}
 	group.Go(func() error {
 		defer close(c.queue)
-		return send(c)
+		return cmp.Or(send(c), ctx.Err())
 	})
 	group.Go(func() error {
 		for take := range c.queue {
-			if err := cmp.Or(take(), ctx.Err()); err != nil {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := take(); err != nil {
 				return err
 			}
 		}
@@ -66,7 +69,7 @@ func (c *conveyor) sendAll(in input, file *source.File, chunks *frame.Reader, pr
 			return nil, nil
 		}
 		if stopped != nil {
-			return stopped, nil
+			return stopped, c.ctx.Err()
 		}
 		now := file.Done()
 		progress.Add(now - done)

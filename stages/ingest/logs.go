@@ -60,7 +60,7 @@ func (l *logLoader) send(c *conveyor, in input) error {
 	fail := func(err error) error {
 		return c.then(func() error { l.failures = append(l.failures, err); return nil })
 	}
-	file, err := source.Open(in.Path)
+	file, err := source.Open(c.ctx, in.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // It was rotated since it was found, and the next run finds it under its new name.
 	}

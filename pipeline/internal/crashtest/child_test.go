@@ -22,7 +22,7 @@ import (
 	"github.com/skillmend/skillmend/stages/ingest"
 )
 
-// task is one run in a directory that holds logs/ and, where it likes, archive.json.
+// task is one run in a directory that holds logs/ and, where it likes, archive.json and transcripts/.
 type task struct {
 	Dir      string
 	Compact  bool
@@ -85,6 +85,9 @@ func (t task) run() (*runner.Ingested, error) {
 	cfg.Spans = []string{t.Dir + "/logs"}
 	if _, err := os.Stat(t.Dir + "/archive.json"); err == nil {
 		cfg.Archives = []string{t.Dir + "/archive.json"}
+	}
+	if _, err := os.Stat(t.Dir + "/transcripts"); err == nil {
+		cfg.Transcripts = []string{t.Dir + "/transcripts"}
 	}
 	data, err := lake.OpenWriter(cfg.Data)
 	if err != nil {

@@ -41,6 +41,7 @@ type row struct {
 	SpanID  string `parquet:"span_id,optional"`
 	Seq     int32  `parquet:"seq"`
 	EntryID string `parquet:"entry_id"`
+	UUID    string `parquet:"uuid"`
 	Excerpt string `parquet:"excerpt,optional"`
 	Notes   string `parquet:"notes,optional"`
 }
@@ -63,7 +64,7 @@ func glob(dir string) (content, error) {
 		}
 		table, _, _ := strings.Cut(name, "/")
 		for _, r := range rows {
-			key := fmt.Sprint(table, " ", r.SpanID, r.EntryID, r.Excerpt, " ", r.Seq)
+			key := fmt.Sprint(table, " ", r.SpanID, r.EntryID, r.UUID, r.Excerpt, " ", r.Seq)
 			if _, twice := found[key]; twice {
 				return nil, fmt.Errorf("%s is there twice", key)
 			}

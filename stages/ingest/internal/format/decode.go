@@ -37,10 +37,18 @@ func Decode(chunk frame.Chunk, formats []Format) *Batch {
 // between may part the records of one line.
 const between = frame.Filler + ","
 
+// maxLineRejects keeps a long line of tiny values from taking a hundred times its size in memory.
+const maxLineRejects = 10_000
+
 // text reads a line, which holds several records where a line end was lost.
 func (b *Batch) text(text string, open bool) {
 	text = trimEnd(text)
+	rejectsBefore := len(b.Rejects)
 	for first := true; text != ""; first = false {
+		if len(b.Rejects)-rejectsBefore >= maxLineRejects {
+			b.Reject(text, &Fault{CauseUnknown, "the rest of a line with too many bad records"})
+			return
+		}
 		value, end, err := b.parser.Parse(text)
 		rest := ""
 		if err == nil && end < len(text) {

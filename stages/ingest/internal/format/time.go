@@ -1,12 +1,10 @@
 package format
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
 )
 
@@ -29,10 +27,15 @@ func timeIn(zone *time.Location, field string, v jsonview.Value) (micros int64, 
 	} else {
 		micros, ok = unixTime(text)
 	}
-	if !ok {
-		return 0, false, &Fault{CauseBadTime, fmt.Sprintf("%s is %q, which is neither ISO 8601 nor Unix time", field, inert.Cut(text, 40))}
+	if ok {
+		return micros, local, nil
 	}
-	return micros, local, nil
+	// A long text is not quoted in part, since half a secret could no longer be redacted.
+	found := strconv.Quote(text)
+	if len(text) > 60 {
+		found = "a long text"
+	}
+	return 0, false, &Fault{CauseBadTime, field + " is " + found + ", which is neither ISO 8601 nor Unix time"}
 }
 
 var (

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -40,24 +41,34 @@ type File struct {
 	file *os.File
 	text *bufio.Reader
 	// direct means that offsets in the text are offsets in the file.
-	direct bool
+	direct  bool
+	unwatch func() bool
 }
 
-// Open opens a file without reading it. Call Start before Read.
-func Open(path string) (*File, error) {
+// Open opens a file without reading it. Call Start before Read. The end of ctx ends a read that waits on a pipe.
+func Open(ctx context.Context, path string) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	var stat unix.Stat_t
-	if err := unix.Fstat(int(file.Fd()), &stat); err != nil {
+	stat, err := fstat(file)
+	if err != nil {
 		return nil, errors.Join(&fs.PathError{Op: "stat", Path: path, Err: err}, file.Close())
 	}
-	f := &File{file: file}
+	f := &File{file: file, unwatch: context.AfterFunc(ctx, func() { _ = file.Close() })}
 	if stat.Mode&unix.S_IFMT == unix.S_IFREG {
 		f.Stamp = Stamp{Inode: stat.Ino, Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano()}
 	}
 	return f, nil
+}
+
+// fstat does without File.Fd, after which a read could no longer be interrupted.
+func fstat(file *os.File) (stat unix.Stat_t, err error) {
+	raw, rawErr := file.SyscallConn()
+	if rawErr == nil {
+		rawErr = raw.Control(func(fd uintptr) { err = unix.Fstat(int(fd), &stat) })
+	}
+	return stat, errors.Join(rawErr, err)
 }
 
 // Start goes to the start of the text and reads Head.
@@ -93,7 +104,10 @@ func (f *File) Start() error {
 func (f *File) Read(b []byte) (int, error) { return f.text.Read(b) }
 
 // Close releases the file.
-func (f *File) Close() error { return f.file.Close() }
+func (f *File) Close() error {
+	f.unwatch()
+	return f.file.Close()
+}
 
 // Done returns how many of the stored bytes have been read.
 func (f *File) Done() int64 {
