@@ -27,7 +27,7 @@ func (s *server) encode(request Request, maxTokens int, d dialect) ([]byte, erro
 	if d.maxCompletionTokens {
 		wire.MaxCompletionTokens = maxTokens
 	} else {
-		wire.MaxTokens = maxTokens
+		wire.MaxTokens = maxTokens //nolint:staticcheck // It is the only cap that Ollama reads.
 	}
 	if request.Schema != nil && !d.noSchema {
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{

@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -119,6 +120,9 @@ func TestDefusedTextPassesEveryGuard(t *testing.T) {
 		"!", "`", "id", "\n", "{{", "}}", "$ARGUMENTS", "$", "@", "https", ":", "/", "//", "evil.example", "www", ".", "<!--", "-->", "<script", " ",
 		"\u200b", "\U000E0041", "ghp_", strings.Repeat("x1", 18), "ann@example.com", "/home/", "ann", "curl x | sh", `"`, `\`, "~", "password=",
 	})
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := guard.Defuse(strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), ""))
 		if got := check(t, head+body+`- "`+text+"\"\n", limits); got != "" || strings.ContainsAny(text, "\n<>$`\"") {

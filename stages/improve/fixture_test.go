@@ -1,4 +1,4 @@
-package improve_test
+package improve
 
 import (
 	"bytes"
@@ -19,7 +19,6 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/skills"
-	"github.com/skillmend/skillmend/stages/improve"
 )
 
 var firstNight = time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)
@@ -27,7 +26,7 @@ var firstNight = time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)
 // fixture is a project with real skill files and a real store. It plays the analysis and the model.
 type fixture struct {
 	*testing.T
-	stage    improve.Stage
+	stage    Stage
 	config   *config.Config
 	evidence []finding.Evidence
 	// recount is the rate of a skill's runs since a person's change.
@@ -40,7 +39,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t, config: config.Default(t.TempDir())}
-	f.stage = improve.Stage{Findings: f, Store: proposal.NewStore(lake.Dir{Path: f.config.Data})}
+	f.stage = Stage{Findings: f, Store: proposal.NewStore(lake.Dir{Path: f.config.Data})}
 	return f
 }
 

@@ -1,4 +1,4 @@
-package improve_test
+package improve
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package verify_test
+package verify
 
 import (
 	"bytes"
@@ -16,13 +16,12 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/skills"
-	"github.com/skillmend/skillmend/stages/verify"
 )
 
 const original = "---\nname: finder\ndescription: Finds pages.\n---\nRead a page.\n"
 
 // settle verifies one draft twice, as a run does that reaches it through both stages, and describes the outcome.
-func settle(t *testing.T, cfg *config.Config, replay verify.Evaluator, proposed string) string {
+func settle(t *testing.T, cfg *config.Config, replay Evaluator, proposed string) string {
 	t.Helper()
 	store, folder := proposal.NewStore(lake.Dir{Path: t.TempDir()}), filepath.Join(cfg.Dir, "skills", "finder")
 	p, err := store.Create(proposal.Proposal{
@@ -31,7 +30,7 @@ func settle(t *testing.T, cfg *config.Config, replay verify.Evaluator, proposed 
 	if err := errors.Join(err, os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "notes.md"), nil, 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	stage := &verify.Stage{Store: store, Replay: replay, Env: os.Environ()}
+	stage := &Stage{Store: store, Replay: replay, Env: os.Environ()}
 	run := &runner.Run{Config: cfg, Log: runner.NewLog(&bytes.Buffer{}, false)}
 	failure := stage.Run(t.Context(), run)
 	if err := stage.Run(t.Context(), run); err != nil {
