@@ -105,6 +105,9 @@ func (r *otlpReader) readResource(v jsonview.Value) (err error) {
 	if r.text, err = appendAttributes(r.text[:0], v.Get("resource").Get("attributes")); err != nil {
 		return err
 	}
+	if len(r.text) > smallResource && len(r.text)*countSpans(scopes) > maxGrowth*len(v.Raw()) {
+		return &Fault{CauseTooLong, "a resource that, stored with each of its spans, would take over 1,000 times the room of their text"}
+	}
 	if r.resource, _, err = r.resourceValues.Parse(string(r.text)); err != nil {
 		return err
 	}
@@ -114,6 +117,18 @@ func (r *otlpReader) readResource(v jsonview.Value) (err error) {
 		return requireList(scope, spans, "spans")
 	})
 	return nil
+}
+
+// A resource is stored with each of its spans. Up to smallResource bytes, that cannot reach maxGrowth times their text.
+const smallResource, maxGrowth = 2000, 1000
+
+func countSpans(scopes jsonview.Value) (count int) {
+	for _, scope := range scopes.All() {
+		for range scope.Get("spans").All() {
+			count++
+		}
+	}
+	return count
 }
 
 // requireList allows for an empty list to be left out, as protobuf does. Where an unknown key stands in its place,
@@ -162,8 +177,7 @@ func (r *otlpReader) readSpan(v jsonview.Value) error {
 	if err := cmp.Or(startErr, endErr, r.readDetails(&span, v)); err != nil {
 		return err
 	}
-	r.batch.AddSpan(&span)
-	return nil
+	return r.batch.AddSpan(&span)
 }
 
 // readDetails flattens the attributes of the span and of its events into one array, since a parser holds one value.

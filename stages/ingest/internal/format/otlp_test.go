@@ -85,6 +85,9 @@ func TestOTLPRejectsNoMoreThanIsBad(t *testing.T) {
 		{`{"resourceSpans":{"a":1}}`, 0, "resourceSpans is an object, not an array"},
 		{`{"resourceSpans":[{"resource":{},"ScopeSpans":[{}]}]}`, 0, "the keys resource, ScopeSpans, where OTLP has scopeSpans"},
 		{`{"batches":[{"scopeSpans":[{"items":[{}]}]}]}`, 0, "the keys items, where OTLP has spans"},
+		{otlpRequest(`{"spanId":"`+strings.Repeat("a", 2000)+`"}`, goodOTLPSpan), 1, "an id is longer than 1 KiB"},
+		{`{"resourceSpans":[{"resource":{"attributes":{"a":"` + strings.Repeat("a", 1e5) + `"}},"scopeSpans":[{"spans":[` +
+			strings.Repeat(goodOTLPSpan+",", 3000) + `{}]}]}]}`, 0, "over 1,000 times"},
 		{otlpMetrics, 0, "the keys resourceMetrics"},
 		{otlpMetrics + "\n" + otlpRequest(goodOTLPSpan), 1, ""},
 		{`{"resourceSpans":[{"resource":{}},{"scopeSpans":[{"scope":{"name":"idle"}}]}]}`, 0, ""},
@@ -95,7 +98,7 @@ func TestOTLPRejectsNoMoreThanIsBad(t *testing.T) {
 			reasons = append(reasons, reject.Reason)
 		}
 		if got := strings.Join(reasons, "; "); len(b.Records) != c.records || len(reasons) != min(len(c.reason), 1) || !strings.Contains(got, c.reason) {
-			t.Errorf("%s gave %d records and the rejects %q; want %d and %q", c.text, len(b.Records), got, c.records, c.reason)
+			t.Errorf("%.200s gave %d records and the rejects %q; want %d and %q", c.text, len(b.Records), got, c.records, c.reason)
 		}
 	}
 }

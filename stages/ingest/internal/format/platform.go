@@ -47,10 +47,10 @@ func recognizePlatform(v jsonview.Value) Match {
 
 func decodePlatform(b *Batch, v jsonview.Value) error {
 	span, err := readPlatform(b, v)
-	if err == nil {
-		b.AddSpan(&span)
+	if err != nil {
+		return err
 	}
-	return err
+	return b.AddSpan(&span)
 }
 
 func readPlatform(b *Batch, v jsonview.Value) (Span, error) {

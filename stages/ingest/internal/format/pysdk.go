@@ -38,6 +38,5 @@ func decodePythonSDK(b *Batch, v jsonview.Value) error {
 	if attributes := span.Resource.Get("attributes"); attributes.Kind() == jsonview.Object {
 		span.Resource = attributes
 	}
-	b.AddSpan(&span)
-	return nil
+	return b.AddSpan(&span)
 }

@@ -28,8 +28,11 @@ type Event struct {
 }
 
 // AddSpan adds one record: the span, its events, and what they say about runs.
-func (b *Batch) AddSpan(s *Span) {
+func (b *Batch) AddSpan(s *Span) error {
 	row := s.Row
+	if err := checkIDs(row.TraceID, row.SpanID); err != nil {
+		return err
+	}
 	if !isID(row.TraceID) || !isID(row.SpanID) {
 		row.RecordHash = Hash(s.Text)
 	}
@@ -56,6 +59,17 @@ func (b *Batch) AddSpan(s *Span) {
 		}))
 	}
 	b.addSignals(s)
+	return nil
+}
+
+// checkIDs bounds what is copied to every row of a record, so that the rows cannot be far larger than its text.
+func checkIDs(ids ...string) error {
+	for _, id := range ids {
+		if len(id) > 1<<10 {
+			return &Fault{CauseBadField, "an id is longer than 1 KiB"}
+		}
+	}
+	return nil
 }
 
 // isID is false for the zeros that OpenTelemetry writes in place of an id.

@@ -54,8 +54,9 @@ func decodeTranscript(b *Batch, v jsonview.Value) error {
 	if v.Get("isSidechain").Truthy() {
 		line.AgentID = cmp.Or(v.Get("agentId").Text(), "sidechain") // Early versions name no agent.
 	}
+	parent := v.Get("parentUuid").Text()
 	found, err := eventsOf(v)
-	if err != nil {
+	if err := cmp.Or(err, checkIDs(line.SessionID, line.AgentID, line.UUID, parent)); err != nil {
 		return err
 	}
 	at, err := Time("timestamp", v.Get("timestamp"))
@@ -65,7 +66,7 @@ func decodeTranscript(b *Batch, v jsonview.Value) error {
 	b.Begin(line.key())
 	for i := range found {
 		event := &found[i]
-		event.SessionID, event.AgentID, event.UUID, event.ParentUUID = line.SessionID, line.AgentID, line.UUID, v.Get("parentUuid").Text()
+		event.SessionID, event.AgentID, event.UUID, event.ParentUUID = line.SessionID, line.AgentID, line.UUID, parent
 		event.Seq, event.Line, event.EventAt = int32(i), b.line, at
 		b.Add(transcriptEvents.Row(at, event))
 		b.unsettled.events = append(b.unsettled.events, event)

@@ -161,6 +161,19 @@ func TestUnknownLineTypes(t *testing.T) {
 	}
 }
 
+func TestBadTranscriptLinesAreRejectedAlone(t *testing.T) {
+	for line, want := range map[string]string{
+		userLine(`"hi"`, `,"timestamp":"soon"`):                           `timestamp is "soon"`,
+		userLine(`"hi"`, `,"parentUuid":"`+strings.Repeat("a", 2000)+`"`): "an id is longer than 1 KiB",
+		`{"type":"user","uuid":"u","message":7}` + "\n":                   "message is a number",
+	} {
+		b, _ := settled(skillLine+line+skillLine, Transcripts, "")
+		if len(b.Records) != 2 || len(b.Rejects) != 1 || !strings.Contains(b.Rejects[0].Reason, want) {
+			t.Errorf("%.100s gave %d records and the rejects %v", line, len(b.Records), b.Rejects)
+		}
+	}
+}
+
 func FuzzTranscript(f *testing.F) {
 	f.Add(skillLine + errorLine("<tool_use_error>Unknown skill</tool_use_error>\n é\nerror") + errorLine(rejections[0]) + userLine(`"no"`, `,"timestamp":1`))
 	f.Add(userLine(`"<command-name>/a</command-name><command-args>b</command-args>"`, "") + userLine(`"Base directory for this skill: /a\n\nb"`, `,"isMeta":true`))
