@@ -22,10 +22,11 @@ type field struct {
 	encoding format.Encoding
 }
 
-func newField(from reflect.StructField, leaf parquet.LeafColumn) field {
+func newField(from reflect.StructField, schema *parquet.Schema, path []string) field {
+	leaf, _ := schema.Lookup(path...)
 	f := field{
 		offset: from.Offset, kind: from.Type.Kind(), optional: leaf.MaxDefinitionLevel > 0,
-		path: leaf.Path, physical: format.Type(leaf.Node.Type().Kind()),
+		path: path, physical: format.Type(leaf.Node.Type().Kind()),
 	}
 	switch from.Type {
 	case reflect.TypeFor[string](), reflect.TypeFor[[]string]():

@@ -40,8 +40,7 @@ func New[T any](name string) Table[T] {
 	}
 	l := &layout{name: name, footer: *empty.File().Metadata(), spare: make(chan *group, maxWorkers)}
 	for i, path := range schema.Columns() {
-		leaf, _ := schema.Lookup(path...)
-		l.fields = append(l.fields, newField(reflect.TypeFor[T]().Field(i), leaf))
+		l.fields = append(l.fields, newField(reflect.TypeFor[T]().Field(i), schema, path))
 	}
 	return Table[T]{l}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
 )
@@ -101,6 +102,18 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Spark finds a column by this path, where other readers go by position.
+func TestColumnsHaveTheirWholePath(t *testing.T) {
+	staged := write(t, []written{{}}, func(written) int64 { return 0 })[0].Staged
+	must(0, open(staged, func(file *parquet.File) error {
+		columns := file.Metadata().RowGroups[0].Columns
+		if got := strings.Join(columns[len(columns)-1].MetaData.PathInSchema, "."); got != "list.list.element" {
+			t.Errorf("the list's path is %s", got)
+		}
+		return nil
+	}))
 }
 
 func TestMergeKeepsColumnsAddedLater(t *testing.T) {
