@@ -97,7 +97,8 @@ func stored(v jsonview.Value) string {
 
 // keyList makes the attribute_keys column. A log has few different lists, so they are shared.
 func (b *Batch) keyList(attributes, resource jsonview.Value) string {
-	keys := append(b.keys[:0], ',')
+	keys := b.keys[:0]
+	keys = append(keys, ',')
 	for _, object := range [...]jsonview.Value{attributes, resource} {
 		for key := range object.All() {
 			if key != "" {
