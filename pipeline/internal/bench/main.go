@@ -22,7 +22,6 @@ type bench struct {
 	size           int64
 	scale, entries int
 	repeats        int
-	rows           []row
 }
 
 func main() {
@@ -61,6 +60,8 @@ func run() error {
 		return err
 	}
 
+	fmt.Printf("%s/%s, %d cores. Times are wall clock, the median of %d runs.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.repeats)
+	fmt.Println("| Measure | Result | Target | Met |\n|---|---|---|---|")
 	standard, err := b.standardLog()
 	if err == nil && b.scale > 0 {
 		err = b.largeLog(standard)
@@ -68,22 +69,14 @@ func run() error {
 	if err == nil && b.entries > 0 {
 		err = b.archive()
 	}
-	fmt.Printf("%s/%s, %d cores. Times are wall clock, the median of %d runs.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.repeats)
-	fmt.Println("| Measure | Result | Target | Met |\n|---|---|---|---|")
-	for _, r := range b.rows {
-		fmt.Printf("| %s | %s | %s | %s |\n", r.measure, r.result, r.target, r.met)
-	}
 	return err
 }
 
-type row struct {
-	measure, result, target, met string
+// report prints a row that has no target.
+func report(measure, result string) {
+	fmt.Printf("| %s | %s | | |\n", measure, result)
 }
 
-func (b *bench) report(measure, result string) {
-	b.rows = append(b.rows, row{measure: measure, result: result})
-}
-
-func (b *bench) check(measure, result, target string, met bool) {
-	b.rows = append(b.rows, row{measure, result, target, map[bool]string{true: "yes", false: "NO"}[met]})
+func check(measure, result, target string, met bool) {
+	fmt.Printf("| %s | %s | %s | %s |\n", measure, result, target, map[bool]string{true: "yes", false: "NO"}[met])
 }

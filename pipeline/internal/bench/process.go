@@ -53,8 +53,7 @@ func (b *bench) measure(dir string, env []string, program string, args ...string
 
 // medians runs the trials in turn, over and over, so that a slow spell of the machine hits them alike.
 // For each it returns the run of median time, with the highest peak of all its runs.
-func (b *bench) medians(label string, trials ...func() (cost, error)) ([]cost, error) {
-	fmt.Fprintln(os.Stderr, "measuring", label)
+func (b *bench) medians(trials ...func() (cost, error)) ([]cost, error) {
 	runs := make([][]cost, len(trials))
 	for range b.repeats {
 		for i, trial := range trials {

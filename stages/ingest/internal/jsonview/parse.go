@@ -60,7 +60,7 @@ type Parser struct {
 }
 
 // Parse reads the value at the start of text, and returns how far it got, also after an error.
-// The value can be searched until the parser's next use. Strings taken from it stay valid.
+// The value can be searched until the parser's next use. Its text stays valid.
 func (p *Parser) Parse(text string) (Value, int, error) {
 	end := p.run(text)
 	if p.err != nil {
@@ -72,7 +72,7 @@ func (p *Parser) Parse(text string) (Value, int, error) {
 	if len(p.nodes) >= p.limit {
 		return Value{raw: p.nodes[0].raw}, end, nil
 	}
-	return valueAt(p.nodes), end, nil
+	return Value{raw: p.nodes[0].raw, index: &p.nodes}, end, nil
 }
 
 // ParseCut reads an object that may have been cut short, and returns the members that are whole.
@@ -89,7 +89,8 @@ func (p *Parser) ParseCut(text string) (whole Value, cutKey, cutText string) {
 	if end < len(p.nodes) && errors.Is(p.err, ErrCut) && strings.HasPrefix(text[p.open:], `"`) {
 		cutKey, cutText = p.nodes[end].key, unescape(text[p.open+1:])
 	}
-	return Value{raw: "{}", index: p.nodes[1:end]}, cutKey, cutText
+	p.nodes[0].size = end
+	return Value{raw: "{}", index: &p.nodes}, cutKey, cutText
 }
 
 func (p *Parser) run(text string) int {

@@ -1,6 +1,7 @@
 package jsonview
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"strconv"
@@ -14,15 +15,23 @@ func (p *Parser) str(start int) int {
 	text := p.text
 	p.escaped = false
 	for i := start + 1; ; {
-		if i = skipPlain(text, i); i >= len(text) {
+		// Most of a log is plain text, so pass over it eight bytes at a time.
+		for ; i+8 <= len(text); i += 8 {
+			if found := special(binary.LittleEndian.Uint64([]byte(text[i : i+8]))); found != 0 {
+				i += bits.TrailingZeros64(found) / 8
+				break
+			}
+		}
+		if i >= len(text) {
 			return p.fail(i)
 		}
 		switch c := text[i]; {
 		case c == '"':
 			return i + 1
 		case c == '\\':
-			p.escaped = true
-			if i = p.escape(i); p.err != nil {
+			if p.escaped = true; shortEscapes[p.at(i+1)] != 0 {
+				i += 2
+			} else if i = p.longEscape(i); p.err != nil {
 				return i
 			}
 		case c == 0 || c == '\n':
@@ -36,31 +45,16 @@ func (p *Parser) str(start int) int {
 	}
 }
 
-// skipPlain returns the first place from i of a quote, a backslash, a control character or a byte past ASCII.
-// Most of a log is such plain text, so it tests eight bytes at a time.
-func skipPlain(text string, i int) int {
+// special has a bit set in the first byte of w that is a quote, a backslash, a control character or past ASCII, if any is.
+func special(w uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(text); i += 8 {
-		s := text[i : i+8]
-		w := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		if found := (w | (w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) & highs; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
-		}
-	}
-	for i < len(text) && text[i] >= ' ' && text[i] < utf8.RuneSelf && text[i] != '"' && text[i] != '\\' {
-		i++
-	}
-	return i
+	return (w | (w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) & highs
 }
 
 // shortEscapes gives the character that a backslash and one more byte stand for.
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-func (p *Parser) escape(start int) int {
-	if shortEscapes[p.at(start+1)] != 0 {
-		return start + 2
-	}
+func (p *Parser) longEscape(start int) int {
 	if p.at(start+1) != 'u' {
 		return p.fail(start + 1)
 	}

@@ -27,12 +27,9 @@ func (k Kind) String() string {
 // Value is a JSON value. The zero Value is an absent one, and every method works on it.
 type Value struct {
 	raw string
-	// index lists the descendants. It is nil in a record too large to index.
-	index []node
-}
-
-func valueAt(nodes []node) Value {
-	return Value{raw: nodes[0].raw, index: nodes[1:nodes[0].size]}
+	// index is nil in a record too large to index. It is a pointer so that a Value fits in four registers.
+	index *[]node
+	at    int
 }
 
 // Kind returns the value's type.
@@ -100,19 +97,17 @@ func (v Value) Truthy() bool {
 
 // Get returns an object's member. Of two with one key it returns the last, as Python and JavaScript do.
 func (v Value) Get(key string) Value {
-	if v.index == nil && v.raw != "" {
+	if v.index == nil {
 		return v.scanFor(key)
 	}
-	found := -1
-	for i := 0; i < len(v.index); i += v.index[i].size {
-		if v.index[i].key == key {
-			found = i
+	var found Value
+	nodes := *v.index
+	for i, end := v.at+1, v.at+nodes[v.at].size; i < end; i += nodes[i].size {
+		if nodes[i].key == key {
+			found = Value{nodes[i].raw, v.index, i}
 		}
 	}
-	if found < 0 {
-		return Value{}
-	}
-	return valueAt(v.index[found:])
+	return found
 }
 
 func (v Value) scanFor(key string) (found Value) {
@@ -127,13 +122,20 @@ func (v Value) scanFor(key string) (found Value) {
 // All yields the members of an object, or the elements of an array with empty keys.
 func (v Value) All() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for i, more := 0, true; more; {
+		var nodes []node
+		if v.index != nil {
+			nodes = (*v.index)[v.at:]
+			nodes = nodes[:nodes[0].size]
+		}
+		for i, more := 1, v.raw != ""; more; {
 			var key string
 			var child Value
-			if i < len(v.index) {
-				key, child = v.index[i].key, valueAt(v.index[i:])
-				i += v.index[i].size
-			} else if v.index != nil || !v.scan(&i, &key, &child) {
+			if i < len(nodes) {
+				key, child = nodes[i].key, Value{nodes[i].raw, v.index, v.at + i}
+				i += nodes[i].size
+			} else if v.index != nil {
+				return
+			} else if key, child.raw, i = v.scan(i); child.raw == "" {
 				return
 			}
 			more = yield(key, child)
@@ -141,17 +143,16 @@ func (v Value) All() iter.Seq2[string, Value] {
 	}
 }
 
-// scan finds the child after the bracket or comma at *at in the text itself, and moves *at past it.
-func (v Value) scan(at *int, key *string, child *Value) bool {
-	start := skipSpace(v.raw, *at+1)
+// scan finds, in the text itself, the child that starts after a bracket or a comma. It returns no text after the last.
+func (v Value) scan(from int) (key, raw string, next int) {
+	start := skipSpace(v.raw, from)
 	if start >= len(v.raw)-1 || v.Kind() < Array {
-		return false
+		return "", "", 0
 	}
 	p := Parser{text: v.raw}
 	if v.Kind() == Object {
-		*key, start = p.key(start)
+		key, start = p.key(start)
 	}
 	end := p.value("", start, 0)
-	*child, *at = Value{raw: v.raw[start:end]}, skipSpace(v.raw, end)
-	return true
+	return key, v.raw[start:end], skipSpace(v.raw, end) + 1
 }
