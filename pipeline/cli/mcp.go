@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillmend/skillmend/output/mcp"
+	"github.com/skillmend/skillmend/pipeline/lake"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+	"github.com/skillmend/skillmend/stages/analyze/stats"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Let agents read the analyses, as an MCP server on standard input and output",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.loadConfig()
+			if err != nil {
+				return err
+			}
+			data, err := lake.Open(cfg.Data)
+			if err != nil {
+				return err
+			}
+			options := mcp.Options{Version: thisBuild().Version, Data: data, ContextID: a.flags.context}
+			options.Open = func(ctx context.Context, days int) (*warehouse.DB, error) {
+				asked := *cfg
+				asked.Analyze.Days = cmp.Or(days, cfg.Analyze.Days)
+				if err := asked.Validate(); err != nil {
+					return nil, err
+				}
+				return a.openWarehouse(ctx, &asked)
+			}
+			for _, tool := range stats.Tools() {
+				options.Analyses = append(options.Analyses, mcp.Analysis{
+					Name: tool.Name, Description: tool.Description, Result: tool.Type,
+					Run: func(ctx context.Context, db *warehouse.DB, asFindings bool) (any, error) {
+						return tool.Run(ctx, db, asFindings)
+					},
+				})
+			}
+			return mcp.Serve(cmd.Context(), options)
+		},
+	}
+}
