@@ -25,7 +25,7 @@ import (
 
 const (
 	pageSize  = 25
-	runsShown = 30
+	runsShown = 20
 	// skillsShown limits a scope's rates and clusters.
 	skillsShown = 100
 )
