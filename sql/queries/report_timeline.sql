@@ -5,6 +5,6 @@ select
     count(*) filter (cause = 'skill') as own_count,
     count(*) filter (cause = 'environment') as environment_count
 from window_runs
-where run_at is not null
+where run_at is not null and not older_text
 group by slice
 order by slice

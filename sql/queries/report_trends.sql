@@ -6,7 +6,7 @@ with steps as (
         count(*) filter (cause = 'skill') as failure_count,
         count(*) as total_count
     from window_runs
-    where run_at is not null and outcome <> 'UNKNOWN' and cause is distinct from 'environment'
+    where run_at is not null and not older_text and outcome <> 'UNKNOWN' and cause is distinct from 'environment'
         and ($pooled or coalesce(context_id, '') = $context_id) and $skill_name in ('', skill_name)
     group by skill_name, step
 )
