@@ -3,12 +3,10 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/skillmend/skillmend/output/internal/figures"
 	"github.com/skillmend/skillmend/output/internal/web"
 	"github.com/skillmend/skillmend/pipeline/finding"
-	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
@@ -168,42 +166,4 @@ func (l *loader) archives(ctx context.Context) (err error) {
 	}
 	l.Tags, err = figures.SelectTop[tag](ctx, l.db, "report_tags", l.limit(10))
 	return err
-}
-
-// A diff in the report has at most this many rows, and this many characters in each part of a line.
-const (
-	maxDiffRows  = 120
-	maxDiffWidth = 1000
-)
-
-func (l *loader) proposals(ctx context.Context) error {
-	stored, err := proposal.NewStore(l.source.Data).List()
-	if err != nil {
-		return err
-	}
-	// A global proposal may quote any context, so one context's report leaves those out too.
-	only := l.Totals.OnlyContextID
-	stored = slices.DeleteFunc(stored, func(p *proposal.Proposal) bool { return only != "" && p.ContextID != only && !l.madeInThisRun(p) })
-	impacts, err := l.db.Impacts(ctx)
-	if err != nil {
-		return err
-	}
-	l.all = web.WithImpacts(stored, impacts)
-	open := slices.DeleteFunc(slices.Clone(l.all), func(p web.Proposal) bool { return !p.Open() })
-	shown := append(open, slices.DeleteFunc(slices.Clone(l.all), web.Proposal.Open)...)
-	l.OpenCount = len(open)
-	l.Proposals = figures.Top[web.Proposal]{Rows: shown[:min(len(shown), l.room)], Total: len(shown)}
-	for i := range min(len(shown), l.limit(4)) {
-		if err := shown[i].Compare(); err != nil {
-			return err
-		}
-		shown[i].Diff.Shorten(maxDiffRows, maxDiffWidth)
-	}
-	return nil
-}
-
-// madeInThisRun tells that p comes from this run's analysis, and so quotes nothing that the report may not show.
-func (l *loader) madeInThisRun(p *proposal.Proposal) bool {
-	return l.Run != nil && p.ContextID == "" && p.CreatedAt.Equal(l.Run.AsOf) &&
-		slices.ContainsFunc(l.Run.Proposals, func(made *proposal.Proposal) bool { return made.ID == p.ID })
 }

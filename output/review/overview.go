@@ -1,0 +1,84 @@
+package review
+
+import (
+	"cmp"
+	"database/sql"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillmend/skillmend/output/internal/figures"
+	"github.com/skillmend/skillmend/output/internal/web"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runlog"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+)
+
+const runsShown = 20
+
+// scopeRow is a context, or with the empty id the global scope. It holds counts only.
+type scopeRow struct {
+	ContextID    string `json:"context_id"`
+	RunCount     int    `json:"run_count"`
+	FlaggedCount int    `json:"flagged_count"`
+	// Active proposals are applied. Waiting ones are drafts, or offered by git.
+	Active, Waiting, Proposals int
+}
+
+type overviewPage struct {
+	Visitor visitor
+	Problem string
+	Window  finding.Window
+	Search  string
+	Scopes  paged[scopeRow]
+	Active  int
+	Runs    []runlog.Record
+	NextRun time.Time
+}
+
+func (s *server) overview(w http.ResponseWriter, r *http.Request) error {
+	page := overviewPage{Visitor: visitorOf(r), Search: r.URL.Query().Get("q")}
+	scopes := map[string]scopeRow{}
+	page.Problem = s.readResults(r, func(db *warehouse.DB) error {
+		page.Window = db.Window()
+		rows, err := figures.Select[scopeRow](r.Context(), db, "review_contexts", sql.Named("by_context", s.ByContext))
+		for _, row := range rows {
+			scopes[row.ContextID] = row
+		}
+		return err
+	})
+	proposals, err := s.store.List()
+	if err != nil {
+		return err
+	}
+	for _, p := range proposals {
+		row := scopes[p.ContextID]
+		row.ContextID, row.Proposals = p.ContextID, row.Proposals+1
+		if p.Status == proposal.Applied {
+			row.Active++
+			page.Active++
+		} else if (web.Proposal{Proposal: p}).Open() {
+			row.Waiting++
+		}
+		scopes[p.ContextID] = row
+	}
+	search := strings.ToLower(strings.TrimSpace(page.Search))
+	maps.DeleteFunc(scopes, func(id string, _ scopeRow) bool { return !strings.Contains(strings.ToLower(id), search) })
+	rows := slices.SortedFunc(maps.Values(scopes), func(a, b scopeRow) int {
+		return cmp.Or(b.Active+b.Waiting-a.Active-a.Waiting, b.FlaggedCount-a.FlaggedCount, cmp.Compare(a.ContextID, b.ContextID))
+	})
+	if page.Scopes, err = paginate(r, rows); err != nil {
+		return err
+	}
+	if page.Runs, err = runlog.List(s.Data, runsShown); err != nil {
+		return err
+	}
+	if s.NextRun != nil {
+		page.NextRun = s.NextRun()
+	}
+	s.render(w, r, http.StatusOK, "overview.html", page)
+	return nil
+}

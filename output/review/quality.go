@@ -1,0 +1,80 @@
+package review
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/skillmend/skillmend/output/internal/figures"
+	"github.com/skillmend/skillmend/output/internal/web"
+	"github.com/skillmend/skillmend/pipeline/finding"
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/warehouse"
+)
+
+// skillsShown limits a scope's rates and clusters.
+const skillsShown = 100
+
+// qualityPage is one scope's view. All its text is that scope's own.
+type qualityPage struct {
+	Visitor   visitor
+	Problem   string
+	ContextID string
+	ByContext bool
+	Active    int
+	Filters   []filter
+	Proposals paged[web.Proposal]
+	Window    finding.Window
+	Rates     figures.Top[figures.Rate]
+	Clusters  figures.Top[figures.SkillClusters]
+}
+
+type filter struct {
+	// Status is empty for all.
+	Status  proposal.Status
+	Count   int
+	Current bool
+}
+
+func (s *server) skillQuality(w http.ResponseWriter, r *http.Request) error {
+	page := qualityPage{Visitor: visitorOf(r), ContextID: r.URL.Query().Get("context"), ByContext: s.ByContext}
+	chosen, err := statusFilter(r)
+	if err != nil {
+		return err
+	}
+	all, err := s.proposalsOf(page.ContextID)
+	if err != nil {
+		return err
+	}
+	page.Active = len(withStatus(all, proposal.Applied))
+	for _, status := range append([]proposal.Status{""}, proposal.Statuses()...) {
+		if count := len(withStatus(all, status)); count > 0 || status == chosen || status == "" {
+			page.Filters = append(page.Filters, filter{status, count, status == chosen})
+		}
+	}
+	var impacts []finding.Impact
+	page.Problem = s.readResults(r, func(db *warehouse.DB) (err error) {
+		page.Window = db.Window()
+		scope := finding.Scope{Pooled: page.ContextID == "" && !s.ByContext, ContextID: page.ContextID}
+		if page.Rates, err = figures.Rates(r.Context(), db, figures.RateFilter{Scope: scope}, skillsShown); err != nil {
+			return err
+		}
+		if page.Clusters, err = figures.Clusters(r.Context(), db, scope, "", skillsShown); err != nil {
+			return err
+		}
+		impacts, err = db.Impacts(r.Context())
+		return err
+	})
+	if page.Proposals, err = paginate(r, web.WithImpacts(withStatus(all, chosen), impacts)); err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, "quality.html", page)
+	return nil
+}
+
+// scopeLink has the context in its query, since a browser would resolve an id such as ".." in a path.
+func scopeLink(contextID string, status proposal.Status) string {
+	query := url.Values{"context": {contextID}, "status_filter": {string(status)}}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
+	return (&url.URL{Path: "/skill-quality", RawQuery: query.Encode()}).String()
+}
