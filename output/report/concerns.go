@@ -31,7 +31,7 @@ type concern struct {
 const maxReasons = 3
 
 func (l *loader) concerns(ctx context.Context) (err error) {
-	if l.Concerns, err = figures.SelectTop[concern](ctx, l.db, "report_concerns", l.limit(40), sql.Named("by_context", l.ByContext)); err != nil {
+	if l.Concerns, err = figures.SelectTop[concern](ctx, l.db, "report_concerns", l.limit(64), sql.Named("by_context", l.ByContext)); err != nil {
 		return err
 	}
 	for i := range l.Concerns.Rows {

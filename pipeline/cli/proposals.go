@@ -128,6 +128,7 @@ func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Co
 			if p, err = decide(a.desk(cfg), cmd.Context(), p.ID, cmp.Or(by, decidingUser()), reason); err != nil {
 				return err
 			}
+			a.announce(cfg, p)
 			if a.flags.json {
 				return printJSON(a.stdout, p)
 			}
