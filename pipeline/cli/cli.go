@@ -47,6 +47,8 @@ type app struct {
 	stderr io.Writer
 	log    *runner.Log
 	flags  commonFlags
+	// command is the name of the one that runs.
+	command string
 }
 
 // Main runs the command that os.Args names and returns its exit status.

@@ -75,6 +75,7 @@ func (a *app) printDemoTour(ctx context.Context, dir string, summary *runner.Sum
 	}
 	fmt.Fprint(a.stdout, `  git log --branches              # each commit carries its evidence
   skillmend run                   # a second night proposes nothing twice
+  skillmend serve                 # the review page
   skillmend stats sbs_phase_transition_health
   skillmend query 'select skill_name, cause, count(*) from skill_runs group by all order by all'
 

@@ -23,7 +23,8 @@ func TestDemoMendsItsTwoBrokenSkillsAndItsTipsWork(t *testing.T) {
 		}
 	}
 
-	tips := regexp.MustCompile(`(?m)^  (git|skillmend) .*$`).FindAllString(out[strings.Index(out, "What to try next"):], -1)
+	_, tour, _ := strings.Cut(out, "What to try next")
+	tips := regexp.MustCompile(`(?m)^  (git|skillmend) .*$`).FindAllString(tour, -1)
 	if len(tips) < 3 {
 		t.Fatalf("only %d tips:\n%s", len(tips), out)
 	}

@@ -15,6 +15,8 @@ func (a *app) rootCommand() *cobra.Command {
 			"as a pull request or an overlay, and measures whether it helped.",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.command = cmd.Name() },
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -29,7 +31,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group("Getting started", []*cobra.Command{a.demoCommand(), a.initCommand(), a.versionCommand()})
 	group("The pipeline", []*cobra.Command{a.runCommand()}, a.ingestCommands(), a.analyzeCommands(), a.improveCommands(), a.publishCommands())
-	group("Results", a.queryCommands(), a.proposalCommands())
+	group("Results", a.queryCommands(), a.proposalCommands(), a.outputCommands())
 	group("Skills and agents", a.skillCommands())
 	return root
 }

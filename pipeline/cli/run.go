@@ -46,7 +46,7 @@ func (a *app) runCommand() *cobra.Command {
 
 // allSteps is a whole night. The forge is asked before the analysis, so that an edit merged today is measured today.
 func (a *app) allSteps() []runner.Step {
-	return slices.Concat(a.ingestSteps(), a.syncSteps(), a.analyzeSteps(), a.settleSteps(), a.improveSteps(), a.publishSteps())
+	return slices.Concat(a.ingestSteps(), a.syncSteps(), a.analyzeSteps(), a.settleSteps(), a.improveSteps(), a.publishSteps(), a.reportSteps())
 }
 
 // stageCommand makes a command that runs steps and prints their summary. The caller may bind flags to options.
@@ -81,10 +81,10 @@ func (a *app) executeAndPrint(ctx context.Context, cfg *config.Config, dryRun bo
 // execute runs steps under the data directory's write lock. The summary is nil when no step could start.
 func (a *app) execute(ctx context.Context, cfg *config.Config, dryRun bool, steps []runner.Step) (*runner.Summary, error) {
 	data, err := lake.OpenWriter(cfg.Data)
-	if err != nil {
-		return nil, err
-	}
 	run := &runner.Run{Config: cfg, Data: data, AsOf: a.now(), ContextID: a.flags.context, DryRun: dryRun, Log: a.log}
-	err = run.Execute(ctx, steps)
+	if err != nil {
+		return nil, a.failToStart(ctx, run, err)
+	}
+	err = a.executeRecorded(ctx, run, steps)
 	return &run.Summary, errors.Join(err, data.Close())
 }

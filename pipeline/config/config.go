@@ -34,6 +34,8 @@ type Config struct {
 	Verify  Verify  `yaml:"verify"`
 	Impact  Impact  `yaml:"impact"`
 	Publish Publish `yaml:"publish"`
+	Serve   Serve   `yaml:"serve"`
+	Notify  Notify  `yaml:"notify"`
 	Agent   Agent   `yaml:"agent"`
 	Replay  Replay  `yaml:"replay"`
 }
@@ -58,6 +60,8 @@ func defaults(dir string) *Config {
 		Verify:  defaultVerify(),
 		Impact:  defaultImpact(),
 		Publish: defaultPublish(),
+		Serve:   defaultServe(),
+		Notify:  defaultNotify(),
 		Agent:   defaultAgent(),
 		Replay:  defaultReplay(),
 	}
@@ -85,6 +89,8 @@ func (c *Config) Validate() error {
 	c.Verify.validate(&f)
 	c.Impact.validate(&f)
 	c.Publish.validate(&f)
+	c.Serve.validate(&f)
+	c.Notify.validate(&f)
 	c.Agent.validate(&f)
 	c.Replay.validate(&f)
 	if len(f) > 0 {
