@@ -34,8 +34,8 @@ type Span struct {
 	Name       string   `parquet:"name,optional,dict"`
 	Kind       string   `parquet:"kind,optional,dict"`
 	Status     string   `parquet:"status,optional,dict"`
-	StartAt    int64    `parquet:"start_at,optional,timestamp(microsecond),delta"`
-	EndAt      int64    `parquet:"end_at,optional,timestamp(microsecond),delta"`
+	StartAt    int64    `parquet:"start_at,optional,timestamp(microsecond)"`
+	EndAt      int64    `parquet:"end_at,optional,timestamp(microsecond)"`
 	DurationMS *float64 `parquet:"duration_ms,optional"`
 	// Attributes and Resource are JSON text.
 	Attributes    string `parquet:"attributes,optional"`
@@ -56,7 +56,7 @@ type SpanEvent struct {
 	SpanID  string `parquet:"span_id,optional"`
 	Name    string `parquet:"name,optional,dict"`
 	// EventAt is the event's time, else its span's start, else its span's end.
-	EventAt    int64  `parquet:"event_at,optional,timestamp(microsecond),delta"`
+	EventAt    int64  `parquet:"event_at,optional,timestamp(microsecond)"`
 	Attributes string `parquet:"attributes,optional"`
 	EventIndex int32  `parquet:"event_index"`
 	RecordHash string `parquet:"record_hash,optional"`
@@ -89,9 +89,9 @@ type RunSignal struct {
 	Seq  int32  `parquet:"seq"`
 	Kind string `parquet:"kind,optional,dict"`
 	// SignalAt is the event's time, else the span's start, else the span's end.
-	SignalAt int64 `parquet:"signal_at,optional,timestamp(microsecond),delta"`
+	SignalAt int64 `parquet:"signal_at,optional,timestamp(microsecond)"`
 	// EndAt is the end of an execution.
-	EndAt          int64  `parquet:"end_at,optional,timestamp(microsecond),delta"`
+	EndAt          int64  `parquet:"end_at,optional,timestamp(microsecond)"`
 	ContextID      string `parquet:"context_id,optional,dict"`
 	ConversationID string `parquet:"conversation_id,optional,dict"`
 	SkillName      string `parquet:"skill_name,optional,dict"`
@@ -126,7 +126,7 @@ type ArchiveEntry struct {
 	// Entry is the whole entry as JSON text.
 	Entry string `parquet:"entry"`
 	// Position is the order in which entries first appeared in their archive. It breaks ties in time.
-	Position int64 `parquet:"position,delta"`
+	Position int64 `parquet:"position"`
 }
 
 // Reject is a row of rejects, in the day of RejectedAt.

@@ -34,14 +34,8 @@ func Merge(ctx context.Context, path string, sources []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	options := []parquet.WriterOption{schema, parquet.Compression(&codec{}), parquet.PageBufferSize(pageSize), parquet.DataPageStatistics(false)}
-	for _, path := range schema.Columns() {
-		// The least and greatest text are of no use, and could be megabytes in the footer.
-		if leaf, _ := schema.Lookup(path...); leaf.Node.Type().Kind() == parquet.ByteArray {
-			options = append(options, parquet.SkipPageBounds(path...))
-		}
-	}
-	writer := parquet.NewWriter(out, options...)
+	// SkipPageBounds would spare the footer long texts, but it writes empty bounds, by which Spark skips pages that it needs.
+	writer := parquet.NewWriter(out, schema, parquet.Compression(&codec{}), parquet.PageBufferSize(pageSize), parquet.DataPageStatistics(false))
 	var held int64
 	for _, source := range sources {
 		err := open(source, func(file *parquet.File) error {

@@ -112,7 +112,7 @@ func (s *Sink) work(limit int) error {
 		select {
 		case p, more := <-s.parcels:
 			if !more {
-				return w.commit(0)
+				return w.commitAll()
 			}
 			if err := w.take(p); err != nil {
 				return err

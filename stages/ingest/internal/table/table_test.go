@@ -128,6 +128,12 @@ func TestMergeKeepsColumnsAddedLater(t *testing.T) {
 	b := write(t, []newer{{2, "kept"}}, func(newer) int64 { return 0 })
 	merged := filepath.Join(t.TempDir(), "merged")
 	must(0, Merge(t.Context(), merged, []string{a[0].Staged, b[0].Staged}))
+	must(0, open(merged, func(file *parquet.File) error {
+		if most := must(file.RowGroups()[0].ColumnChunks()[1].ColumnIndex()).MaxValue(0).String(); most != "kept" {
+			t.Errorf("the page index says that the greatest text is %q", most)
+		}
+		return nil
+	}))
 	if diff := cmp.Diff([]nullable{{ID: 1}, {ID: 2, Text: new("kept")}}, readAll[nullable](merged)); diff != "" {
 		t.Error(diff)
 	}

@@ -2,8 +2,12 @@ package table
 
 import "sync/atomic"
 
-// idleParcels without rows for a day mean that the log has moved on from it.
-const idleParcels = 2
+const (
+	// idleParcels without rows for a day mean that the log has moved on from it.
+	idleParcels = 2
+	// A group of fewer than smallGroup rows costs less to keep open than it would cost readers.
+	smallGroup = 1000
+)
 
 // worker fills a row group of its own in each file.
 type worker struct {
@@ -31,16 +35,19 @@ func (w *worker) take(p parcel) error {
 		}
 	}
 	if w.held += p.size; w.held < w.limit {
-		return w.commit(idleParcels)
+		return w.commit(func(g *group) bool { return g.idle >= idleParcels && g.rows >= smallGroup })
 	}
 	w.held = 0
-	return w.commit(0)
+	return w.commitAll()
 }
 
-// commit ends the groups that have been idle for so many parcels.
-func (w *worker) commit(idle int) error {
+func (w *worker) commitAll() error {
+	return w.commit(func(*group) bool { return true })
+}
+
+func (w *worker) commit(due func(*group) bool) error {
 	for f, g := range w.groups {
-		if g.idle >= idle {
+		if due(g) {
 			delete(w.groups, f)
 			w.committed.Add(1)
 			if err := f.commit(g, &w.pager); err != nil {
