@@ -1,7 +1,7 @@
 name: skillmend
 description: Find the agent skills that keep failing, and open pull requests that mend them.
 branding:
-  icon: tool
+  icon: refresh-cw
   color: blue
 
 inputs:
