@@ -1,0 +1,6 @@
+spans: [logs/spans.jsonl]
+archives: [logs/archive_index.json]
+transcripts: [logs/transcript.jsonl]
+timezone: UTC
+publish:
+  overlay_dir: contexts
