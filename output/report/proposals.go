@@ -31,7 +31,7 @@ func (l *loader) proposals(ctx context.Context) error {
 	}
 	l.all = web.WithImpacts(stored, impacts)
 	open := slices.DeleteFunc(slices.Clone(l.all), func(p web.Proposal) bool { return !p.Open() })
-	shown := append(open, slices.DeleteFunc(slices.Clone(l.all), web.Proposal.Open)...)
+	shown := slices.Concat(open, slices.DeleteFunc(slices.Clone(l.all), web.Proposal.Open))
 	l.OpenCount = len(open)
 	l.Proposals = figures.Top[web.Proposal]{Rows: shown[:min(len(shown), l.room)], Total: len(shown)}
 	for i, spent := 0, 0; i < min(len(shown), l.limit(4)) && spent <= l.room*comparedBytes; i++ {
