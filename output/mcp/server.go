@@ -1,5 +1,5 @@
 // Package mcp lets agents read the analyses, over the Model Context Protocol. Every tool is read-only, runs fixed queries,
-// and opens the lake anew, so it sees what was ingested a moment ago.
+// and sees what was ingested a moment ago.
 package mcp
 
 import (
@@ -30,6 +30,8 @@ type Analysis struct {
 type Options struct {
 	Version string
 	Data    lake.Dir
+	// Lakes are the folders that Open reads beside the lake of Data.
+	Lakes []string
 	// Open starts a session over the lake as it is now, with a window of that many days, or the configured one for 0.
 	Open func(ctx context.Context, days int) (*warehouse.DB, error)
 	// ContextID, when set, is the one context whose proposals are shown. Open must limit the runs likewise.
@@ -44,7 +46,8 @@ const instructions = "skillmend finds the agent skills that keep failing. Start 
 // Serve answers one client on standard input and output, until it leaves or ctx ends.
 func Serve(ctx context.Context, options Options) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "skillmend", Version: options.Version}, &sdk.ServerOptions{Instructions: instructions})
-	t := tools{options}
+	t := tools{options, &session{open: options.Open, lakes: append([]string{options.Data.Lake()}, options.Lakes...)}}
+	defer t.session.close()
 	var err error
 	for _, analysis := range options.Analyses {
 		err = errors.Join(err, add(server, analysis.Name, analysis.Description, analysis.Result, t.analyse(analysis)))

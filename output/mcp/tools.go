@@ -12,7 +12,10 @@ import (
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
 
-type tools struct{ Options }
+type tools struct {
+	Options
+	session *session
+}
 
 type analysisInput struct {
 	AsFindings bool `json:"as_findings,omitempty" jsonschema:"also list what deserves action, under findings; default false"`
@@ -20,12 +23,7 @@ type analysisInput struct {
 
 func (t tools) analyse(analysis Analysis) func(context.Context, analysisInput) (any, error) {
 	return func(ctx context.Context, in analysisInput) (any, error) {
-		db, err := t.Open(ctx, 0)
-		if err != nil {
-			return nil, err
-		}
-		defer db.Close()
-		return analysis.Run(ctx, db, in.AsFindings)
+		return read(ctx, t.session, 0, func(db *warehouse.DB) (any, error) { return analysis.Run(ctx, db, in.AsFindings) })
 	}
 }
 
@@ -48,14 +46,6 @@ type windowFilter struct {
 	Days int `json:"days,omitempty" jsonschema:"the window's length in days; default as configured"`
 }
 
-func (t tools) openWindow(ctx context.Context, f windowFilter) (db *warehouse.DB, limit int, err error) {
-	if limit, err = f.limit(); err != nil {
-		return nil, 0, err
-	}
-	db, err = t.Open(ctx, f.Days)
-	return db, limit, err
-}
-
 const ratesDescription = "How often each skill failed in each context, or pooled over all of them: flagged ones first, then by the lower " +
 	"end of the 95% interval. own_failure_rate leaves out the environment's failures, such as outages. " +
 	"inferred_count counts outcomes that were inferred from transcripts."
@@ -73,20 +63,21 @@ type rates struct {
 }
 
 func (t tools) failureRates(ctx context.Context, in ratesInput) (rates, error) {
-	db, limit, err := t.openWindow(ctx, in.windowFilter)
+	limit, err := in.limit()
 	if err != nil {
 		return rates{}, err
 	}
-	defer db.Close()
-	top, err := figures.Rates(ctx, db, figures.RateFilter{
-		Scope:      finding.Scope{Pooled: in.Pooled && in.ContextID == "", ContextID: in.ContextID},
-		AnyContext: in.ContextID == "", SkillName: in.SkillName, FlaggedOnly: in.FlaggedOnly,
-	}, limit)
-	out := rates{Window: db.Window(), Rates: []finding.Rate{}, Total: top.Total}
-	for _, row := range top.Rows {
-		out.Rates = append(out.Rates, row.Rate)
-	}
-	return out, err
+	return read(ctx, t.session, in.Days, func(db *warehouse.DB) (rates, error) {
+		top, err := figures.Rates(ctx, db, figures.RateFilter{
+			Scope:      finding.Scope{Pooled: in.Pooled && in.ContextID == "", ContextID: in.ContextID},
+			AnyContext: in.ContextID == "", SkillName: in.SkillName, FlaggedOnly: in.FlaggedOnly,
+		}, limit)
+		out := rates{Window: db.Window(), Rates: []finding.Rate{}, Total: top.Total}
+		for _, row := range top.Rows {
+			out.Rates = append(out.Rates, row.Rate)
+		}
+		return out, err
+	})
 }
 
 const clustersDescription = "Why skills fail: failure reasons grouped by kind for each context and skill, largest first, " +
@@ -113,20 +104,21 @@ func (t tools) failureClusters(ctx context.Context, in clustersInput) (clusters,
 	if in.Cause != "" && in.Cause != "skill" && in.Cause != "environment" {
 		return clusters{}, fmt.Errorf("cause must be skill or environment, not %q", in.Cause)
 	}
-	db, limit, err := t.openWindow(ctx, in.windowFilter)
+	limit, err := in.limit()
 	if err != nil {
 		return clusters{}, err
 	}
-	defer db.Close()
-	type row struct {
-		cluster
-		figures.Counted
-	}
-	top, err := figures.SelectTop[row](ctx, db, "mcp_clusters", limit,
-		sql.Named("context_id", in.ContextID), sql.Named("skill_name", in.SkillName), sql.Named("cause", in.Cause))
-	out := clusters{Window: db.Window(), Clusters: []cluster{}, Total: top.Total}
-	for _, row := range top.Rows {
-		out.Clusters = append(out.Clusters, row.cluster)
-	}
-	return out, err
+	return read(ctx, t.session, in.Days, func(db *warehouse.DB) (clusters, error) {
+		type row struct {
+			cluster
+			figures.Counted
+		}
+		top, err := figures.SelectTop[row](ctx, db, "mcp_clusters", limit,
+			sql.Named("context_id", in.ContextID), sql.Named("skill_name", in.SkillName), sql.Named("cause", in.Cause))
+		out := clusters{Window: db.Window(), Clusters: []cluster{}, Total: top.Total}
+		for _, row := range top.Rows {
+			out.Clusters = append(out.Clusters, row.cluster)
+		}
+		return out, err
+	})
 }

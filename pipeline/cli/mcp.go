@@ -26,7 +26,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := mcp.Options{Version: thisBuild().Version, Data: data, ContextID: a.flags.context}
+			options := mcp.Options{Version: thisBuild().Version, Data: data, Lakes: a.flags.analysis.lakes, ContextID: a.flags.context}
 			options.Open = func(ctx context.Context, days int) (*warehouse.DB, error) {
 				asked := *cfg
 				asked.Analyze.Days = cmp.Or(days, cfg.Analyze.Days)

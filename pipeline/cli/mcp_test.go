@@ -88,9 +88,17 @@ func TestMCPFiltersRedactsAndSeesNewData(t *testing.T) {
 		requireHidden(t, test.tool, answer, reviewtest.Secret, reviewtest.Email)
 	}
 
+	requireShown(t, "the rate before its ingest", c.call("failure_rates", `{"skill_name": "late"}`), `"total":0`)
 	s.Log("late.jsonl", reviewtest.FirstNight.Add(-time.Hour), reviewtest.FirstNight, synth.Series{Context: reviewtest.Email, Skill: "late", Runs: 7})
 	s.Exec("skillmend", "ingest")
 	requireShown(t, "the new rate", c.call("failure_rates", `{"skill_name": "late"}`), `"context_id":"[email]"`, `"total_count":7`)
+
+	// An archive's file in the lake is replaced under the same name.
+	for _, tag := range []string{`"state:old"`, `"state:newer"`} {
+		s.Write("archive.json", `[{"entry_id": "1", "created_at": "2026-03-01T00:00:00Z", "auto_tags": [`+tag+`]}]`)
+		s.Exec("skillmend", "ingest", "--archive", "archive.json")
+		requireShown(t, "the tags", c.call("sbs_tag_effectiveness", `{}`), tag)
+	}
 
 	confined := connectToMCP(t, s.Project, asOf, "--context=team-b")
 	for _, tool := range []string{"failure_rates", "failure_clusters", "proposals"} {

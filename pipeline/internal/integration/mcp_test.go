@@ -23,7 +23,7 @@ type toolSeen struct {
 	Hints            struct{ ReadOnlyHint, IdempotentHint, OpenWorldHint *bool }
 	Text, Structured map[string]any
 	MedianMS         int `json:"median_ms"`
-	SlowestMS        int `json:"slowest_ms"`
+	FirstMS          int `json:"first_ms"`
 }
 
 // callEveryTool also requires the hints, and that each analysis equals what skillmend stats prints.
@@ -86,6 +86,6 @@ func TestPythonMCPClientOnTheRealArchive(t *testing.T) {
 		t.Errorf("%v sessions, want 147", got)
 	}
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
-		t.Logf("%-28s median %3d ms, slowest %3d ms", name, tools[name].MedianMS, tools[name].SlowestMS)
+		t.Logf("%-28s first %3d ms, median %3d ms", name, tools[name].FirstMS, tools[name].MedianMS)
 	}
 }
