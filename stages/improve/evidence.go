@@ -24,14 +24,18 @@ func record(e finding.Evidence) proposal.Evidence {
 		EnvironmentFailures: e.Rate.EnvironmentCount, Inferred: e.Rate.InferredCount > 0,
 		FailurePatterns: []proposal.Pattern{}, FailureSignals: []proposal.Signal{},
 	}
-	for _, cluster := range first(e.Clusters, maxPatterns) {
-		example := strings.Join(first(cluster.Examples, 1), "")
-		kept.FailurePatterns = append(kept.FailurePatterns, proposal.Pattern{Pattern: excerpt(cluster.Pattern), FailureCount: cluster.FailureCount, Example: excerpt(example)})
-	}
 	for _, fault := range first(e.PhaseFaults, maxPatterns) {
 		pattern := strings.ReplaceAll(fault.Kind, "_", " ") + ": " + fault.Detail
 		example := "entries " + strings.Join(fault.EntryIDs, ", ")
 		kept.FailurePatterns = append(kept.FailurePatterns, proposal.Pattern{Pattern: excerpt(pattern), FailureCount: fault.Count, Example: excerpt(example)})
+	}
+	// An archive's clusters only restate its phase faults.
+	if len(e.PhaseFaults) > 0 {
+		e.Clusters = nil
+	}
+	for _, cluster := range first(e.Clusters, maxPatterns) {
+		example := strings.Join(first(cluster.Examples, 1), "")
+		kept.FailurePatterns = append(kept.FailurePatterns, proposal.Pattern{Pattern: excerpt(cluster.Pattern), FailureCount: cluster.FailureCount, Example: excerpt(example)})
 	}
 	for _, run := range first(e.Failures, maxSignals) {
 		kept.FailureSignals = append(kept.FailureSignals, proposal.Signal{

@@ -59,14 +59,14 @@ func TestRulesQuoteHostileTextHarmlesslyAndWithinTheLimit(t *testing.T) {
 
 func TestRulesOnArchivesTranscriptsAndFailuresWithoutReasons(t *testing.T) {
 	f := newFixture(t)
-	f.failing("", "phased", 60, "").PhaseFaults = []finding.PhaseFault{{Kind: "stalled", Detail: "planning", Count: 3, EntryIDs: []string{"e1", "e2"}}}
+	f.failing("", "phased", 60, "Restated stall").PhaseFaults = []finding.PhaseFault{{Kind: "stalled", Detail: "planning", Count: 3, EntryIDs: []string{"e1", "e2"}}}
 	f.failing("", "labelled", 50, "").Failures[0].StepLabel = "Open the page"
 	corrected := f.failing("", "corrected", 45, "no, use 'pnpm'")
 	corrected.Clusters[0].Pattern, corrected.Rate.InferredCount = "no, use <value>", 100
 	f.config.Improve.MaxProposals = 4
 	f.failing("", "silent", 40, "").Clusters[0].Pattern = "(no reason given)"
 	made := f.night(0, "phased: draft", "labelled: draft", "corrected: draft", "silent: no reason").Proposals
-	f.contains(made[0].ProposedContent+fmt.Sprint(made[0].FailurePatterns), `Runs stalled at "planning".`, "entries e1, e2")
+	f.contains(made[0].ProposedContent+fmt.Sprint(made[0].FailurePatterns), `Runs stalled at "planning".`, "entries e1, e2", "no Restated")
 	f.contains(made[1].ProposedContent, `The step "Open the page" failed.`)
 	f.contains(made[2].ProposedContent, `stopped with the words "no, use 'pnpm'"`)
 }
