@@ -42,7 +42,7 @@ func (r records) of(contextID, skillName string) history {
 
 // wait says why the skill gets no new proposal yet, or nothing.
 func (h history) wait(cfg *config.Config, now time.Time) string {
-	for _, p := range slices.Concat(h.own, h.promotions) {
+	for i, p := range slices.Concat(h.own, h.promotions) {
 		days, why := 0, ""
 		switch {
 		case p.Revert != nil && p.Revert.Open && p.Status == proposal.Merged:
@@ -58,9 +58,10 @@ func (h history) wait(cfg *config.Config, now time.Time) string {
 		default:
 			continue
 		}
+		// In its own scope, an edit is measured from when it first went live, whatever became of its promotion.
 		since := p.ReviewedAt
-		if p.Status == proposal.Applied {
-			since = p.LiveAt // A closed promotion returns an edit to applied, and does not start its measurement anew.
+		if i < len(h.own) && (p.Status == proposal.Applied || p.Status == proposal.Merged) {
+			since = p.LiveAt
 		}
 		if until := since.UTC().AddDate(0, 0, days); days > 0 && now.Before(until) {
 			return fmt.Sprintf(why, p.ID, p.Status, until.Format(time.DateOnly))

@@ -62,7 +62,7 @@ func TestRulesOnArchivesTranscriptsAndFailuresWithoutReasons(t *testing.T) {
 	f.failing("", "phased", 60, "Restated stall").PhaseFaults = []finding.PhaseFault{{Kind: "stalled", Detail: "planning", Count: 3, EntryIDs: []string{"e1", "e2"}}}
 	f.failing("", "labelled", 50, "").Failures[0].StepLabel = "Open the page"
 	corrected := f.failing("", "corrected", 45, "no, use 'pnpm'")
-	corrected.Clusters[0].Pattern, corrected.Rate.InferredCount = "no, use <value>", 100
+	corrected.Clusters[0].Pattern, corrected.Clusters[0].InferredCount = "no, use <value>", 45
 	f.config.Improve.MaxProposals = 4
 	f.failing("", "silent", 40, "").Clusters[0].Pattern = "(no reason given)"
 	made := f.night(0, "phased: draft", "labelled: draft", "corrected: draft", "silent: no reason").Proposals

@@ -137,4 +137,6 @@ func TestContextsStayApart(t *testing.T) {
 
 	f.decide(made[1], 14, "", proposal.Applied, proposal.Promoted)
 	f.night(15, "red finder: already holds", "blue finder: is open", "finder: is open", "../../etc finder: ")
+	f.decide(made[1], 20, "", proposal.Merged)
+	f.night(21, "red finder: already holds", "blue finder: measured until 2026-04-14", "finder: measured until 2026-04-20", "../../etc finder: ")
 }

@@ -57,7 +57,7 @@ func notes(evidence finding.Evidence) []string {
 		switch {
 		case strings.TrimSpace(strings.Join(cluster.Examples, "")) == "":
 			// Failures that give no reason form a cluster too.
-		case 2*evidence.Rate.InferredCount > evidence.Rate.TotalCount:
+		case cluster.InferredCount > 0:
 			// This is a person's correction. Its details matter, and people seldom word one twice alike.
 			add(&recurring, "A run was stopped with the words "+quote(cluster.Examples[0])+". Allow for that.")
 		case cluster.FailureCount > 1:
