@@ -36,7 +36,7 @@ func (s *server) actions(p *proposal.Proposal) []action {
 	case p.Status == proposal.Applied:
 		return []action{
 			{"revert", "Revert", "Takes the edit out of this context's overlay at once." + rest, true, s.Revert},
-			{"promote", "Promote", "Offers the edit to the global skill, with its counts and without this context's failure reasons.", false, s.Promote},
+			{"promote", "Promote", promotion(p), false, s.Promote},
 		}
 	case p.Status == proposal.Draft && p.Verification != nil && p.ContextID != "":
 		return []action{decline, {"apply", "Apply", "Writes the edit to this context's overlay, where its agents read it at once.", false, s.Apply}}
@@ -48,6 +48,14 @@ func (s *server) actions(p *proposal.Proposal) []action {
 		return []action{{"revert", "Revert", "Offers to take the edit out of the global skill, by git.", true, s.Revert}}
 	}
 	return nil
+}
+
+// promotion warns of what leaves the context. The evidence stays behind, but the edit's own words go to everyone.
+func promotion(p *proposal.Proposal) string {
+	if p.Author == proposal.RulesAuthor {
+		return "Offers the edit to the global skill. It quotes this context's failures, which every context will then read."
+	}
+	return "Offers the edit to the global skill, with its counts. Check that the diff says nothing private to this context."
 }
 
 func (s *server) detail(w http.ResponseWriter, r *http.Request) error {
