@@ -1,4 +1,4 @@
-package ingest_test
+package ingest
 
 import (
 	"fmt"
@@ -59,7 +59,8 @@ func TestRewrittenArchive(t *testing.T) {
 func TestArchiveCaughtWhileSaved(t *testing.T) {
 	s := archiveSite(t)
 	whole := index(entry(1, "a"), entry(2, "b"))
-	s.write("a.json", whole[:strings.Index(whole, `"b"`)])
+	half, _, _ := strings.Cut(whole, `"b"`)
+	s.write("a.json", half)
 	s.fails("a.json", "ends before")
 	s.counts(1, 0, 0)
 	s.write("a.json", "")

@@ -1,4 +1,4 @@
-package ingest_test
+package ingest
 
 import (
 	"io"
@@ -8,20 +8,19 @@ import (
 
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/runner"
-	"github.com/skillmend/skillmend/stages/ingest"
 )
 
-func (s *site) compact(keepFrom time.Time) ingest.Compacted {
+func (s *site) compact(keepFrom time.Time) Compacted {
 	data := must(lake.OpenWriter(s.cfg.Data))
 	defer data.Close()
-	return must(ingest.Compact(s.Context(), data, keepFrom, runner.NewLog(io.Discard, false)))
+	return must(Compact(s.Context(), data, keepFrom, runner.NewLog(io.Discard, false)))
 }
 
 func TestCompact(t *testing.T) {
 	s := newSite(t)
 	old := strings.ReplaceAll(log(10, 10), "03-01", "02-28")
 	for _, text := range []string{log(1, 1), log(2, 2), old, `{"name": "no time"}` + "\n"} {
-		s.append("spans.jsonl", text)
+		s.append(text)
 		s.ingest(1, 0, 0)
 	}
 	before := s.spans()
@@ -39,6 +38,6 @@ func TestCompact(t *testing.T) {
 
 	// The log that is still there does not bring the day back, but its keys are gone with it.
 	s.ingest(0, 0, 0)
-	s.append("spans.jsonl", log(1, 2)+old)
+	s.append(log(1, 2) + old)
 	s.ingest(1, 2, 0)
 }

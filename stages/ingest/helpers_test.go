@@ -1,4 +1,4 @@
-package ingest_test
+package ingest
 
 import (
 	"bytes"
@@ -17,7 +17,6 @@ import (
 	"github.com/skillmend/skillmend/pipeline/config"
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/runner"
-	"github.com/skillmend/skillmend/stages/ingest"
 	"github.com/skillmend/skillmend/stages/ingest/internal/table"
 )
 
@@ -27,7 +26,7 @@ var now = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 type site struct {
 	*testing.T
 	cfg   *config.Config
-	shard ingest.Shard
+	shard Shard
 	log   bytes.Buffer
 	last  runner.Ingested
 }
@@ -53,8 +52,8 @@ func (s *site) write(name, text string) {
 	must(0, os.WriteFile(s.path(name), []byte(text), 0o644))
 }
 
-func (s *site) append(name, text string) {
-	file := must(os.OpenFile(s.path(name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644))
+func (s *site) append(text string) {
+	file := must(os.OpenFile(s.path("spans.jsonl"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644))
 	must(file.WriteString(text))
 	must(0, file.Close())
 }
@@ -64,7 +63,7 @@ func (s *site) run() error {
 	defer data.Close()
 	s.log.Reset()
 	run := &runner.Run{Config: s.cfg, Data: data, AsOf: now, Log: runner.NewLog(&s.log, false)}
-	err := ingest.Run(s.Context(), run, s.shard)
+	err := Run(s.Context(), run, s.shard)
 	s.last = *run.Summary.Ingested
 	return err
 }

@@ -1,4 +1,4 @@
-package ingest_test
+package ingest
 
 import (
 	"bytes"
@@ -109,13 +109,13 @@ func TestHalfARecordWaits(t *testing.T) {
 	text := log(1, 1) + strings.TrimSpace(log(2, 2))
 	var loaded int64
 	for n := 0; n < len(text); n += 7 {
-		s.append("spans.jsonl", text[n:min(n+7, len(text))])
+		s.append(text[n:min(n+7, len(text))])
 		must(0, s.run())
 		s.counts(s.last.Loaded, 0, 0)
 		loaded += s.last.Loaded
 	}
 	s.same(int64(2), loaded)
-	s.append("spans.jsonl", "\n"+log(3, 3)+"oops\n")
+	s.append("\n" + log(3, 3) + "oops\n")
 	s.ingest(1, 0, 1)
 	s.same([]string{"4 invalid JSON"}, s.rejects())
 }
@@ -184,7 +184,7 @@ func TestFilesThatFail(t *testing.T) {
 		s := newSite(t)
 		s.write("spans.jsonl", log(1, 1)+"x\n")
 		s.ingest(1, 0, 1)
-		s.append("spans.jsonl", "x\n"+log(2, 2)+"x\n")
+		s.append("x\n" + log(2, 2) + "x\n")
 		s.fails("2 of 3 new records", "line 3")
 		s.counts(1, 0, 2)
 		s.ingest(0, 0, 0)

@@ -1,4 +1,4 @@
-package ingest_test
+package ingest
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
-	"github.com/skillmend/skillmend/stages/ingest"
 )
 
 // Each case starts with spans 1 to 20 in the lake and in spans.jsonl, and leaves 1 to 30 to be had.
@@ -17,14 +16,14 @@ func TestRotation(t *testing.T) {
 		change     func(*site)
 		duplicates int64
 	}{
-		"growth": {func(s *site) { s.append("spans.jsonl", log(21, 30)) }, 0},
+		"growth": {func(s *site) { s.append(log(21, 30)) }, 0},
 		"rename": {func(s *site) {
-			s.append("spans.jsonl", log(21, 25))
+			s.append(log(21, 25))
 			must(0, os.Rename(s.path("spans.jsonl"), s.path("spans.jsonl.1")))
 			s.write("spans.jsonl", log(26, 30))
 		}, 0},
 		"rename, no new log yet": {func(s *site) {
-			s.append("spans.jsonl", log(21, 30))
+			s.append(log(21, 30))
 			must(0, os.Rename(s.path("spans.jsonl"), s.path("spans.jsonl-20260301")))
 		}, 0},
 		"copytruncate": {func(s *site) {
@@ -49,11 +48,11 @@ func TestRotation(t *testing.T) {
 		}, 10},
 		"state lost": {func(s *site) {
 			must(0, os.RemoveAll(lake.Dir{Path: s.cfg.Data}.State()))
-			s.append("spans.jsonl", log(21, 30))
+			s.append(log(21, 30))
 		}, 20},
 		"keys damaged": {func(s *site) {
 			must(0, os.Truncate(must(filepath.Glob(s.path("*/*/keys/*")))[0], 20))
-			s.append("spans.jsonl", log(11, 30))
+			s.append(log(11, 30))
 		}, 10},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -73,7 +72,7 @@ func TestLargeLogIsResumedByItsEnds(t *testing.T) {
 	padding := strings.Repeat("\n", 17<<20)
 	s.write("spans.jsonl", log(1, 10)+padding+log(11, 11))
 	s.ingest(11, 0, 0)
-	s.append("spans.jsonl", log(12, 12))
+	s.append(log(12, 12))
 	s.ingest(1, 0, 0)
 	s.write("spans.jsonl", log(1, 10)+padding+log(13, 15))
 	s.ingest(3, 10, 0)
@@ -113,7 +112,7 @@ func TestShards(t *testing.T) {
 		// Each host has the logs at another place.
 		s := newSite(t)
 		dir := fmt.Sprint("mount", index)
-		s.cfg.Spans, s.shard = []string{s.path(dir)}, must(ingest.ParseShard(fmt.Sprintf("%d/3", index)))
+		s.cfg.Spans, s.shard = []string{s.path(dir)}, must(ParseShard(fmt.Sprintf("%d/3", index)))
 		for host := range 9 {
 			s.write(fmt.Sprintf("%s/host%d/spans.jsonl", dir, host), log(2*host, 2*host))
 			s.write(fmt.Sprintf("%s/host%d/spans.jsonl.1.gz", dir, host), gzipped(log(2*host+1, 2*host+1)))

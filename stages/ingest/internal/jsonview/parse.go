@@ -135,10 +135,10 @@ func (p *Parser) value(key string, start, depth int) int {
 		p.nodes[slot].key, p.nodes[slot].size = key, 0
 	}
 	var end int
-	switch c := p.at(start); {
-	case c == '"':
+	switch p.at(start) {
+	case '"':
 		end = p.str(start)
-	case c == '{' || c == '[':
+	case '{', '[':
 		end = p.container(start, depth+1)
 	default:
 		end = p.scalar(start)

@@ -25,16 +25,16 @@ func (p *Parser) str(start int) int {
 		if i >= len(text) {
 			return p.fail(i)
 		}
-		switch c := text[i]; {
-		case c == '"':
+		switch c := text[i]; c {
+		case '"':
 			return i + 1
-		case c == '\\':
+		case '\\':
 			if p.escaped = true; shortEscapes[p.at(i+1)] != 0 {
 				i += 2
 			} else if i = p.longEscape(i); p.err != nil {
 				return i
 			}
-		case c == 0 || c == '\n':
+		case 0, '\n':
 			// A crash leaves these between the halves of two different records.
 			return p.fail(i)
 		default:

@@ -58,7 +58,7 @@ func Merge(ctx context.Context, path string, sources []string) (err error) {
 	return writer.Close()
 }
 
-func copyRows(writer *parquet.Writer, group parquet.RowGroup) error {
+func copyRows(writer parquet.RowWriter, group parquet.RowGroup) error {
 	rows := group.Rows()
 	defer rows.Close()
 	copied, err := parquet.CopyRows(writer, rows)
