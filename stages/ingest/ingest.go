@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -40,6 +42,7 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 		return nil
 	}
 
+	defer limitMemory()()
 	j.progress = run.Log.Progress("ingest", sizeOf(slices.Concat(spans, transcripts, archives)))
 	defer j.progress.Done()
 	if j.store, err = openStore(ctx, run.Data, run.Log); err != nil {
@@ -53,6 +56,13 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 		}
 	}
 	return errors.Join(append(j.failures, explain(err))...)
+}
+
+// limitMemory has the collector keep garbage from doubling what the bounded stages hold. It returns its own undoing.
+func limitMemory() (restore func()) {
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(before, int64(176+8*min(runtime.GOMAXPROCS(0), 12))<<20))
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 // job is one ingest.

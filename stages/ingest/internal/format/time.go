@@ -11,8 +11,29 @@ import (
 // Time reads a field that holds a time, and returns Unix microseconds, or 0 for no time.
 // It takes ISO 8601, where no offset means UTC, and Unix time in seconds, milliseconds, microseconds or nanoseconds.
 func Time(field string, v jsonview.Value) (int64, error) {
+	if micros, ok := pythonTime(v.Raw()); ok {
+		return micros, nil
+	}
 	micros, _, err := timeIn(time.UTC, field, v)
 	return micros, err
+}
+
+// pythonTime reads the one form that nearly all times of a log have, in a third of the time that the general way takes.
+func pythonTime(raw string) (micros int64, ok bool) {
+	const form = `"2006-01-02T15:04:05.000000"`
+	if len(raw) != len(form) || raw[5] != '-' || raw[8] != '-' || raw[11] != 'T' || raw[14] != ':' || raw[17] != ':' || raw[20] != '.' || raw[0] != '"' {
+		return 0, false
+	}
+	ok = true
+	two := func(i int) int {
+		high, low := raw[i]-'0', raw[i+1]-'0'
+		ok = ok && high < 10 && low < 10
+		return int(high)*10 + int(low)
+	}
+	century, month, day, hour, minute, second := two(1), two(6), two(9), two(12), two(15), two(18)
+	t := time.Date(100*century+two(3), time.Month(month), day, hour, minute, second, 0, time.UTC)
+	micros = t.UnixMicro() + int64(two(21)*1e4+two(23)*1e2+two(25))
+	return micros, ok && century == 20 && month >= 1 && month <= 12 && hour < 24 && minute < 60 && second < 60 && day >= 1 && (day <= 28 || t.Day() == day)
 }
 
 // timeIn also tells whether the time had no offset, and so was read in zone.

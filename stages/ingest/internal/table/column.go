@@ -49,7 +49,7 @@ type column struct {
 	field
 	page
 	// pages are those that are finished, and meta describes them.
-	pages []byte
+	pages [][]byte
 	meta  format.ColumnMetaData
 	// least and most are of all int64 values. Readers skip row groups by them.
 	least, most int64

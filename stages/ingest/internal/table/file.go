@@ -16,6 +16,9 @@ import (
 
 const magic = "PAR1"
 
+// Row groups from this size are synced while others are encoded, which leaves little for the commit to wait for.
+const earlySync = 1 << 20
+
 // group is an open row group.
 type group struct {
 	columns []column
@@ -58,28 +61,31 @@ func (g *group) add(rows []unsafe.Pointer, p *pager) error {
 type file struct {
 	path   string
 	layout *layout
-	mu     sync.Mutex
-	size   int64
-	groups []format.RowGroup
+	// background runs work whose failure fails the sink.
+	background func(func() error)
+	mu         sync.Mutex
+	size       int64
+	groups     []format.RowGroup
 }
 
 // commit appends a row group, and takes it for reuse. It is safe for concurrent use.
 func (f *file) commit(g *group, p *pager) error {
 	var pieces [][]byte
+	dictionarySizes := make([]int64, len(g.columns))
 	for i := range g.columns {
 		dictionary, err := p.finish(&g.columns[i])
 		if err != nil {
 			return err
 		}
-		pieces = append(pieces, dictionary, g.columns[i].pages)
+		pieces, dictionarySizes[i] = append(append(pieces, dictionary), g.columns[i].pages...), int64(len(dictionary))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	offset := max(f.size, int64(len(magic)))
 	entry := format.RowGroup{NumRows: g.rows, FileOffset: offset, Ordinal: int16(len(f.groups))}
 	for i := range g.columns {
-		meta, dictionary := g.columns[i].meta, pieces[2*i]
-		if meta.DataPageOffset = offset + int64(len(dictionary)); dictionary != nil {
+		meta := g.columns[i].meta
+		if meta.DataPageOffset = offset + dictionarySizes[i]; dictionarySizes[i] > 0 {
 			meta.DictionaryPageOffset = offset
 		}
 		offset += meta.TotalCompressedSize
@@ -118,6 +124,7 @@ func (f *file) append(pieces ...[]byte) error {
 	if err != nil {
 		return err
 	}
+	before := f.size
 	if f.size == 0 {
 		pieces = slices.Insert(pieces, 0, []byte(magic))
 	}
@@ -127,5 +134,9 @@ func (f *file) append(pieces ...[]byte) error {
 			f.size += int64(len(piece))
 		}
 	}
-	return errors.Join(err, out.Close())
+	if err != nil || f.size-before < earlySync {
+		return errors.Join(err, out.Close())
+	}
+	f.background(func() error { return errors.Join(out.Sync(), out.Close()) })
+	return nil
 }

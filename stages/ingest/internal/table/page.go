@@ -63,7 +63,8 @@ func (p *pager) flush(c *column) (err error) {
 	c.meta.NumValues += int64(header.NumValues)
 	c.meta.Statistics.NullCount += int64(header.NumNulls)
 	c.page = page{defined: c.defined[:0], continued: c.continued[:0], bytes: reusable(c.bytes), offsets: c.offsets[:0], int32s: c.int32s[:0], int64s: c.int64s[:0]}
-	c.pages, err = p.appendPage(c.pages, c, format.PageHeader{Type: format.DataPageV2, DataPageHeaderV2: thrift.New(header)}, p.encoded)
+	finished, err := p.wrap(c, format.PageHeader{Type: format.DataPageV2, DataPageHeaderV2: thrift.New(header)}, p.encoded)
+	c.pages = append(c.pages, finished)
 	p.encoded, p.squeezed = reusable(p.encoded), reusable(p.squeezed)
 	return err
 }
@@ -82,15 +83,15 @@ func (p *pager) addLevels(levels []byte) (size int32, err error) {
 	return int32(len(p.levels)), err
 }
 
-// appendPage appends a page of the levels in p.squeezed, which stay as they are, and of values, which it compresses.
-func (p *pager) appendPage(out []byte, c *column, header format.PageHeader, values []byte) ([]byte, error) {
+// wrap returns a page of the levels in p.squeezed, which stay as they are, and of values, which it compresses.
+func (p *pager) wrap(c *column, header format.PageHeader, values []byte) ([]byte, error) {
 	header.UncompressedPageSize = int32(len(p.squeezed) + len(values))
 	p.squeezed = compress(p.squeezed, values)
 	header.CompressedPageSize, header.CRC = int32(len(p.squeezed)), int32(crc32.ChecksumIEEE(p.squeezed))
 	text, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	c.meta.TotalUncompressedSize += int64(len(text)) + int64(header.UncompressedPageSize)
 	c.meta.TotalCompressedSize += int64(len(text)) + int64(header.CompressedPageSize)
-	return append(append(out, text...), p.squeezed...), err
+	return append(text, p.squeezed...), err
 }
 
 // finish closes the column, and returns its dictionary's page, if it has one, which goes before c.pages.
@@ -110,12 +111,12 @@ func (p *pager) finish(c *column) (dictionary []byte, err error) {
 	c.meta.Encoding = append(c.meta.Encoding, format.Plain)
 	header := format.DictionaryPageHeader{NumValues: int32(len(c.codes)), Encoding: format.Plain}
 	p.squeezed = p.squeezed[:0]
-	return p.appendPage(nil, c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.words)
+	return p.wrap(c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.words)
 }
 
 // reset readies the column for another row group.
 func (c *column) reset() {
 	clear(c.codes)
-	c.pages, c.words, c.lastWord, c.meta = reusable(c.pages), reusable(c.words), "", format.ColumnMetaData{}
+	c.pages, c.words, c.lastWord, c.meta = nil, reusable(c.words), "", format.ColumnMetaData{}
 	c.least, c.most = math.MaxInt64, math.MinInt64
 }

@@ -86,7 +86,7 @@ func (s *Sink) send() error {
 	p.to, p.done = map[target]*file{}, make(chan struct{})
 	for to := range p.rows {
 		if s.files[to] == nil {
-			s.files[to] = &file{path: s.tx.Stage(), layout: to.layout}
+			s.files[to] = &file{path: s.tx.Stage(), layout: to.layout, background: s.workers.Go}
 		}
 		p.to[to] = s.files[to]
 	}
@@ -153,5 +153,5 @@ func (s *Sink) Close() ([]File, error) {
 		}
 		files = append(files, File{Staged: f.path, Folder: filepath.Join(to.layout.name, lake.Partition(to.day))})
 	}
-	return files, nil
+	return files, s.workers.Wait()
 }

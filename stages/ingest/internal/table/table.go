@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"runtime"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
@@ -38,7 +39,7 @@ func New[T any](name string) Table[T] {
 	if err := empty.Close(); err != nil {
 		panic(err)
 	}
-	l := &layout{name: name, footer: *empty.File().Metadata(), spare: make(chan *group, maxWorkers)}
+	l := &layout{name: name, footer: *empty.File().Metadata(), spare: make(chan *group, min(runtime.GOMAXPROCS(0), maxWorkers))}
 	for i, path := range schema.Columns() {
 		l.fields = append(l.fields, newField(reflect.TypeFor[T]().Field(i), schema, path))
 	}
