@@ -183,12 +183,8 @@ func (d *Dispatcher) handle(ctx context.Context, t task) (Result, error) {
 		return s.work(ctx, model, available, t.message())
 	}
 	attempts := try()
-	if last := &attempts[len(attempts)-1]; a.AutoRetry && last.Outcome.Failed() && ctx.Err() == nil {
-		// As on the platform, an attempt that is tried again is a retry, and the last one has the verdict.
-		// An outage stays a failure, so that the analysis can tell it from the skill's own runs.
-		if last.Err == nil {
-			last.Outcome = Retry
-		}
+	// The failure keeps its verdict, so that a skill's rate does not depend on which agent runs it.
+	if a.AutoRetry && attempts[len(attempts)-1].Outcome.Failed() && ctx.Err() == nil {
 		attempts = append(attempts, try()...)
 	}
 	return s.finish(start, t.kind, t.message(), attempts)

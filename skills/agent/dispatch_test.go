@@ -67,7 +67,7 @@ func TestTasksStayWithinMaxParallelTasks(t *testing.T) {
 }
 
 func TestAutoRetryTriesOnceMoreFromTheStart(t *testing.T) {
-	for retry, want := range map[bool][]string{true: {"repair retry", "repair abort"}, false: {"repair abort"}} {
+	for retry, want := range map[bool][]string{true: {"repair abort", "repair abort"}, false: {"repair abort"}} {
 		l := newLab(t, script(""))
 		l.agents[0].AutoRetry = retry
 		_, err := l.dispatch(t.Context(), strings.NewReader(`{"type": "alert.crash"}`), false)

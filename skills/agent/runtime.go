@@ -53,7 +53,7 @@ type Outcome string
 const (
 	// Success is an answer with no failed tool call.
 	Success Outcome = "success"
-	// Retry is an answer after a failed call that was then made good, or a failure that auto_retry followed up.
+	// Retry is an answer after a failed call that was then made good.
 	Retry Outcome = "retry"
 	// Replan is an answer that leaves a failed or refused call behind.
 	Replan Outcome = "replan"
