@@ -38,6 +38,16 @@ func overlayRoot(overlayDir, contextID string) (string, error) {
 	return filepath.Join(overlayDir, contextID, "skills"), nil
 }
 
+// overlayOwner returns the context in whose overlay a path lies, or "". A glob's wildcard is a context of its own.
+func overlayOwner(overlayDir, path string) string {
+	rel, err := filepath.Rel(overlayDir, path)
+	parts := strings.Split(filepath.ToSlash(rel), "/")
+	if overlayDir == "" || err != nil || len(parts) < 2 || parts[1] != "skills" || unsafeName(parts[0]) {
+		return ""
+	}
+	return parts[0]
+}
+
 // unsafeName refuses what is not one plain name, what is hidden, such as .git, and what a program would take for an option.
 func unsafeName(name string) bool {
 	return name == "" || len(name) > 255 || name[0] == '.' || name[0] == '-' || strings.TrimSpace(name) != name ||

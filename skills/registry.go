@@ -25,11 +25,18 @@ var documents = []string{"readme", "license", "licence", "changelog", "contribut
 
 // Load reads the skills under roots, each a folder, a file or a glob. A root that is missing is an error.
 // A file that cannot be loaded is not: Skipped lists it.
-func Load(roots []string) (*Registry, error) {
+func Load(roots []string) (*Registry, error) { return LoadGlobal(roots, "") }
+
+// LoadGlobal is Load without the overlays of overlayDir, which a root may take in and which are for one context each.
+func LoadGlobal(roots []string, overlayDir string) (*Registry, error) {
 	files, problems, err := find(roots)
 	if err != nil {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(f file) bool {
+		owner := overlayOwner(overlayDir, f.path)
+		return owner != "" && !slices.ContainsFunc(roots, func(root string) bool { return overlayOwner(overlayDir, root) == owner })
+	})
 	r := &Registry{byName: map[string]*Skill{}, skipped: problems}
 	places := map[*Skill]string{}
 	for _, f := range files {

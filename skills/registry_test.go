@@ -124,3 +124,18 @@ func TestOverlayPathsStayInside(t *testing.T) {
 	path, _ := OverlayPath("/o", "Équipe 7:a@b", "pdf/SKILL.md")
 	check(t, path, "/o/Équipe 7:a@b/skills/pdf/SKILL.md")
 }
+
+func TestAnOverlayUnderARootIsNoGlobalSkill(t *testing.T) {
+	dir := tree(t, map[string]string{
+		"contexts/acme/skills/run.md": named("run"), "contexts/acme/skills/own/SKILL.md": named("own"), "lib/skills/run.md": named("run"),
+	})
+	for root, overlayDir := range map[string]string{".": "contexts", "**/*.md": "contexts", "lib/skills": "."} {
+		r, err := LoadGlobal([]string{filepath.Join(dir, root)}, filepath.Join(dir, overlayDir))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if all := r.All(); len(all) != 1 || all[0].Path != filepath.Join(dir, "lib/skills/run.md") {
+			t.Errorf("the root %s gives %d skills: %v", root, len(all), fileNames(r))
+		}
+	}
+}

@@ -32,7 +32,7 @@ func (a *app) loadSkills(cfg *config.Config) (*skills.Registry, error) {
 			roots = nil
 		}
 	}
-	registry, err := skills.Load(roots)
+	registry, err := skills.LoadGlobal(roots, cfg.Publish.OverlayDir)
 	if err != nil {
 		return nil, fmt.Errorf("skills: %w", err)
 	}
