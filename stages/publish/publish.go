@@ -55,7 +55,10 @@ func (d *Desk) Publish(ctx context.Context, run *runner.Run) error {
 }
 
 func (j *job) publish(ctx context.Context, p *proposal.Proposal) error {
-	err := j.apply(ctx, p, "")
+	due, err := j.reconsider(ctx, p)
+	if due {
+		err = j.apply(ctx, p, "")
+	}
 	if held, ok := errors.AsType[holdError](err); ok {
 		j.tell(heldBack, p, "", "was held back: %s", held.Reason)
 		return nil
@@ -67,10 +70,15 @@ func (j *job) publish(ctx context.Context, p *proposal.Proposal) error {
 	if err != nil && !errors.Is(err, proposal.ErrTransition) {
 		return err
 	}
-	if p, err = j.store.Get(p.ID); err == nil {
-		j.run.Summary.Track(p)
+	if p, err = j.store.Get(p.ID); err != nil {
+		return err
 	}
-	return err
+	if due {
+		j.run.Summary.Track(p)
+	} else {
+		j.tell(string(p.Status), p, "", "was %s, since %s", p.Status, p.Reason)
+	}
+	return nil
 }
 
 // apply delivers a draft: to its context's overlay, or by git in the global scope.

@@ -1,0 +1,38 @@
+package publish
+
+import (
+	"testing"
+
+	"github.com/skillmend/skillmend/pipeline/proposal"
+	"github.com/skillmend/skillmend/pipeline/runner"
+)
+
+func TestADraftOfAnExcludedSkillWaits(t *testing.T) {
+	w := newFolder(t).withOverlays()
+	global, overlay, other := w.draft("deploy"), w.draft("deploy", in("acme")), w.draft("review")
+	w.desk.Config.Improve.Exclude = []string{"dep*"}
+
+	contains(t, w.night(), "held_back", "improve.exclude")
+	w.expect(global, proposal.Draft)
+	w.expect(overlay, proposal.Draft)
+	w.expect(other, proposal.Proposed)
+}
+
+func TestALaterNightReconsidersItsDrafts(t *testing.T) {
+	w := newRepo(t)
+	fixed, recovered, failing := w.draft("deploy"), w.draft("review"), w.draft("triage")
+	w.reword("Read the request.", "Read it twice.")(w.dir)
+	w.commit(w.dir, march(2), "Fix deploy")
+	run := runAt(3)
+	run.Summary.Analyzed = &runner.Analyzed{}
+	run.Summary.Skipped = []runner.Skip{{SkillName: "deploy"}, {SkillName: "triage"}, {SkillName: "review", ContextID: "acme"}}
+
+	w.must(w.desk.Publish(t.Context(), run))
+	contains(t, w.expect(fixed, proposal.Superseded).Reason, "a person changed the skill on 2026-03-02")
+	w.expect(recovered, proposal.Draft)
+	w.expect(failing, proposal.Proposed)
+
+	w.now = march(3)
+	w.night()
+	w.expect(recovered, proposal.Proposed)
+}
