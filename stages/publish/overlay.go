@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/skills"
@@ -152,7 +153,25 @@ func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
 			o.earlier, last = slices.Insert(o.earlier, 0, other), other
 		}
 	}
+	if quotesFailures(o.p) || slices.ContainsFunc(o.earlier, quotesFailures) {
+		if !j.byHand {
+			return hold("the overlay quotes its context's failures, so only `skillmend proposals promote %s` offers it to all", o.p.ID)
+		}
+		j.Log.Warnf("the edit quotes failures of the context %s, which every context will read once it is merged", o.p.ContextID)
+	}
 	return j.deliver(ctx, o)
+}
+
+// shortestQuote is the length from which a reason in an edit is no common phrase.
+const shortestQuote = 40
+
+// quotesFailures tells whether an edit brings its context's logged text into the skill, as the built-in editor's always does.
+func quotesFailures(p *proposal.Proposal) bool {
+	return p.Author == proposal.RulesAuthor || slices.ContainsFunc(p.FailureSignals, func(s proposal.Signal) bool {
+		reason := strings.TrimSuffix(s.Reason, "…")
+		adds := func(e proposal.Edit) bool { return strings.Contains(e.New, reason) && !strings.Contains(e.Old, reason) }
+		return len(reason) >= shortestQuote && slices.ContainsFunc(p.Edits, adds)
+	})
 }
 
 // retireOverlay records the merge of a promotion, and removes its overlay unless that would lose a person's text.

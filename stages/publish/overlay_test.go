@@ -253,3 +253,25 @@ func TestAMergeKeepsAnOverlayThatAPersonChanged(t *testing.T) {
 	contains(t, w.night(), "merged: ", "stale_overlay: ")
 	equal(t, "the overlay", w.read(w.overlay()), theirs)
 }
+
+func TestNoNightPromotesAContextsQuotedFailures(t *testing.T) {
+	const reason = "The invoice of the Northern branch had no cost centre"
+	for name, quoting := range map[string]func(*proposal.Proposal){
+		"by rules": func(p *proposal.Proposal) { p.Author = proposal.RulesAuthor },
+		"by a model": func(p *proposal.Proposal) {
+			p.FailureSignals[0].Reason, p.Edits = reason, []proposal.Edit{{New: "Avoid this: " + reason}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newFolder(t).withOverlays()
+			_, err := w.desk.Apply(t.Context(), w.draft("deploy", in("acme"), quoting).ID, "operator", "")
+			w.must(err)
+			onTop := w.draft("deploy", in("acme"), anotherEdit)
+			w.night()
+			w.desk.Config.Publish.Repo = "acme/skills"
+			w.judge(onTop, finding.Improved)
+			contains(t, w.night(), "held_back", "quotes its context's failures")
+			w.expect(onTop, proposal.Applied)
+		})
+	}
+}

@@ -59,9 +59,6 @@ func (j *job) settle(ctx context.Context, p *proposal.Proposal, impact *finding.
 		o.kind = revert
 		err = j.deliver(ctx, o)
 	case !regressed && p.Status == proposal.Applied && settings.Promote && j.Config.Publish.Repo != "" && !p.Was(proposal.Promoted):
-		if p.Author == proposal.RulesAuthor {
-			return hold("the built-in editor's edit quotes its context's failures, so only `skillmend proposals promote %s` offers it to all", p.ID)
-		}
 		o.kind = promote
 		err = j.promoteOverlay(ctx, o)
 	default:
