@@ -142,3 +142,15 @@ func TestOnlyVerifiedDraftsAreDelivered(t *testing.T) {
 	w.expect(p, proposal.Draft)
 	equal(t, "branches", w.git(w.dir, "branch", "--list", "skillmend/*"), "")
 }
+
+func TestALocalMergeCountsFromWhenItWasMade(t *testing.T) {
+	w := newRepo(t)
+	p := w.draft("deploy")
+	w.night()
+	w.gitAt(w.dir, march(2), "merge", "--ff-only", w.expect(p, proposal.Proposed).Branch)
+	w.reword("Read the request.", "Read it twice.")(w.dir)
+	w.commit(w.dir, march(5), "Reword")
+	w.now = march(8)
+	w.night()
+	equal(t, "live since", *w.expect(p, proposal.Merged).LiveAt, march(2))
+}

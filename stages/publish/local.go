@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/renameio/v2"
@@ -17,19 +18,19 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
 
-// localBase returns the file on the branch that edits start from, as far as the clone knows without asking its remote.
-func (j *job) localBase(ctx context.Context, repo git.Repo, name string) (git.File, error) {
+// localBase returns the branch that edits start from and its file, as far as the clone knows without asking its remote.
+func (j *job) localBase(ctx context.Context, repo git.Repo, name string) (string, git.File, error) {
 	settings := j.Config.Publish
 	tracking := "refs/remotes/" + settings.Remote + "/"
 	refs := []string{"refs/heads/" + settings.Base, tracking + settings.Base}
 	if settings.Base == "" {
 		remoteHead, err := repo.Follow(ctx, tracking+"HEAD")
 		if err != nil {
-			return git.File{}, err
+			return "", git.File{}, err
 		}
 		head, err := repo.Follow(ctx, "HEAD")
 		if err != nil {
-			return git.File{}, err
+			return "", git.File{}, err
 		}
 		refs = []string{"HEAD"}
 		// A branch of ours is checked out to be looked at, and is no base.
@@ -43,19 +44,19 @@ func (j *job) localBase(ctx context.Context, repo git.Repo, name string) (git.Fi
 	for _, ref := range refs {
 		commit, err := repo.Resolve(ctx, ref)
 		if err != nil {
-			return git.File{}, err
+			return "", git.File{}, err
 		} else if commit == "" {
 			continue
 		}
 		if file, err := repo.Read(ctx, commit, name); !errors.Is(err, fs.ErrNotExist) {
-			return file, err
+			return ref, file, err
 		}
 	}
-	return git.File{}, fmt.Errorf("%s in %s: %w", name, strings.Join(refs, " or "), fs.ErrNotExist)
+	return "", git.File{}, fmt.Errorf("%s in %s: %w", name, strings.Join(refs, " or "), fs.ErrNotExist)
 }
 
 func (j *job) toBranch(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
-	file, err := j.localBase(ctx, repo, name)
+	_, file, err := j.localBase(ctx, repo, name)
 	if errors.Is(err, fs.ErrNotExist) && j.Config.Publish.Base == "" {
 		j.Log.Warnf("%s is not committed, so its edit is left as a patch file", name)
 		return j.toPatch(ctx, o, path)
@@ -120,32 +121,43 @@ func (j *job) followLocalOffer(ctx context.Context, p *proposal.Proposal, at pla
 	if err != nil {
 		return err
 	}
-	text, withdrawn, err := j.localState(ctx, path, at.branch)
+	taken := func(text string) bool { return holds(p, path, text) != (p.Status == proposal.Merged) }
+	repo, name, err := git.Locate(ctx, path)
+	if at.branch == "" || errors.Is(err, git.ErrNoRepository) {
+		content, err := os.ReadFile(path)
+		if err != nil || !taken(string(content)) {
+			return err
+		}
+		return j.record(ctx, p, answer{taken: true, by: self})
+	} else if err != nil {
+		return err
+	}
+	ref, file, err := j.localBase(ctx, repo, name)
 	if err != nil {
 		return err
 	}
-	switch taken := holds(p, path, text) != (p.Status == proposal.Merged); {
-	case taken:
-		return j.record(ctx, p, answer{taken: true, by: self})
-	case withdrawn:
-		return j.record(ctx, p, answer{by: self, reason: "its branch was deleted without a merge"})
+	if taken(file.Text) {
+		offered := p.Decisions[len(p.Decisions)-1].At
+		return j.record(ctx, p, answer{taken: true, by: self, at: takenAt(ctx, repo, ref, name, offered, taken)})
 	}
-	return nil
+	if tip, err := repo.Resolve(ctx, "refs/heads/"+at.branch); tip != "" || err != nil {
+		return err
+	}
+	return j.record(ctx, p, answer{by: self, reason: "its branch was deleted without a merge"})
 }
 
-// localState returns the skill's text on the base, and whether the branch is gone. Without a branch, the text is the file's.
-func (j *job) localState(ctx context.Context, path, branch string) (text string, withdrawn bool, err error) {
-	repo, name, err := git.Locate(ctx, path)
-	if branch == "" || errors.Is(err, git.ErrNoRepository) {
-		content, err := os.ReadFile(path)
-		return string(content), false, err
-	} else if err != nil {
-		return "", false, err
+// takenAt is when the base took an offer in, by the ref's log, since a fast-forward leaves no commit of that time.
+// Runs from then on count as after the edit, however late it is noticed. It is zero where the log does not tell.
+func takenAt(ctx context.Context, repo git.Repo, ref, name string, offered time.Time, taken func(string) bool) (at time.Time) {
+	moves, _ := repo.Moves(ctx, ref)
+	for _, move := range moves {
+		if move.At.Before(offered.Truncate(time.Second)) {
+			break
+		}
+		if file, err := repo.Read(ctx, move.Commit, name); err != nil || !taken(file.Text) {
+			break
+		}
+		at = move.At
 	}
-	file, err := j.localBase(ctx, repo, name)
-	if err != nil {
-		return "", false, err
-	}
-	tip, err := repo.Resolve(ctx, "refs/heads/"+branch)
-	return file.Text, tip == "", err
+	return at
 }

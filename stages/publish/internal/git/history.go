@@ -50,6 +50,32 @@ func (r Repo) History(ctx context.Context, name string, tips ...string) ([]Revis
 	return revisions, nil
 }
 
+// Move is a ref's arrival at a commit.
+type Move struct {
+	Commit string
+	At     time.Time
+}
+
+// Moves lists where a ref has been in this clone, newest first. It is empty where git keeps no log of the ref.
+func (r Repo) Moves(ctx context.Context, ref string) ([]Move, error) {
+	out, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd", ref, "--")
+	if err != nil {
+		return nil, err
+	}
+	var moves []Move
+	for line := range strings.Lines(out) {
+		// A line is "<commit> <ref>@{<seconds>}".
+		commit, selector, _ := strings.Cut(strings.TrimSpace(line), " ")
+		_, stamp, _ := strings.Cut(selector, "@{")
+		seconds, err := strconv.ParseInt(strings.TrimSuffix(stamp, "}"), 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("read the log of %s: %w", ref, err)
+		}
+		moves = append(moves, Move{commit, time.Unix(seconds, 0).UTC()})
+	}
+	return moves, nil
+}
+
 // HidesParents tells whether a commit lies on the boundary of a shallow clone, where every file looks newly added.
 func (r Repo) HidesParents(ctx context.Context, commit string) (bool, error) {
 	object, err := r.run(ctx, "cat-file", "commit", commit)
