@@ -43,8 +43,12 @@ func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Propo
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tCREATED\tSTATUS\tSKILL\tCONTEXT\tFAILED\tWHERE")
 	for _, p := range all {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d of %d\t%s\n", p.ID, p.CreatedAt.Format(time.DateOnly), p.Status, inert.Cut(inert.Line(p.SkillName), 64),
-			inert.Cut(inert.Line(cmp.Or(p.ContextID, "-")), 64), p.FailedExecutions, p.TotalExecutions, inert.Line(cmp.Or(proposalPlace(cfg, p), "-")))
+		failed := fmt.Sprintf("%d of %d", p.FailedExecutions, p.TotalExecutions)
+		if p.Inferred {
+			failed += " (inferred)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", p.ID, p.CreatedAt.Format(time.DateOnly), p.Status, inert.Cut(inert.Line(p.SkillName), 64),
+			inert.Cut(inert.Line(cmp.Or(p.ContextID, "-")), 64), failed, inert.Line(cmp.Or(proposalPlace(cfg, p), "-")))
 	}
 	return table.Flush()
 }
