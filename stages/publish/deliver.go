@@ -1,9 +1,11 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
@@ -98,13 +100,27 @@ func (j *job) checkManners(o *offer) error {
 		if sameEdit && (turnedDown || other.Was(proposal.Promoted) && !other.Was(proposal.Merged)) {
 			return &proposal.ConflictError{Reason: "the same edit was turned down as proposal " + other.ID}
 		}
+		since, why := promotionClosedAt(other), "turned down as a promotion"
 		if turnedDown {
-			if until := other.ReviewedAt.AddDate(0, 0, j.Config.Improve.CooldownDays); until.After(j.run.AsOf) {
-				return hold("the skill rests until %s, since proposal %s was %s", day(until), other.ID, other.Status)
-			}
+			since, why = *other.ReviewedAt, string(other.Status)
+		}
+		if until := since.AddDate(0, 0, j.Config.Improve.CooldownDays); until.After(j.run.AsOf) {
+			return hold("the skill rests until %s, since proposal %s was %s", day(until), other.ID, why)
 		}
 	}
 	return nil
+}
+
+// promotionClosedAt is when people last turned down the promotion of p, or the zero time.
+func promotionClosedAt(p *proposal.Proposal) (at time.Time) {
+	var status proposal.Status
+	for _, d := range p.Decisions {
+		if status == proposal.Promoted && d.Status == proposal.Applied && d.Reason != promotionWithdrawn {
+			at = d.At
+		}
+		status = cmp.Or(d.Status, status)
+	}
+	return at
 }
 
 // branches is where an offer's branch is to be: in the clone, or on its remote.

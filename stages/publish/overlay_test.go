@@ -275,3 +275,21 @@ func TestNoNightPromotesAContextsQuotedFailures(t *testing.T) {
 		})
 	}
 }
+
+func TestAClosedPromotionRestsTheSkill(t *testing.T) {
+	w := newClone(t).withOverlays()
+	closed, next := w.draft("deploy", in("acme")), w.draft("deploy", in("beta"), anotherEdit)
+	w.night()
+	w.judge(closed, finding.Improved)
+	w.judge(next, finding.Improved)
+	w.night()
+	w.expect(closed, proposal.Promoted)
+
+	w.hub.end(1, false, march(2))
+	w.now = march(3)
+	contains(t, w.night(), "rests until 2026-03-16")
+	w.expect(next, proposal.Applied)
+	w.now = march(17)
+	w.night()
+	w.expect(next, proposal.Promoted)
+}

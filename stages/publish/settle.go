@@ -12,6 +12,9 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
+// promotionWithdrawn is the reason when skillmend, and no person, closes a promotion.
+const promotionWithdrawn = "its promotion was withdrawn"
+
 // Settle acts on the verdicts of the last analysis: it undoes the edits that regressed, then promotes the overlays that improved.
 // It makes each offer once, so one that people turned down does not come back.
 func (d *Desk) Settle(ctx context.Context, run *runner.Run) error {
@@ -52,7 +55,7 @@ func (j *job) settle(ctx context.Context, p *proposal.Proposal, impact *finding.
 	case regressed && p.Status == proposal.Applied && settings.RevertOverlays:
 		err = j.revertOverlay(ctx, p.ID, o.reason)
 	case regressed && p.Status == proposal.Promoted && settings.RevertOverlays:
-		if err = j.withdraw(ctx, p, j.decision(proposal.Applied, "its promotion was withdrawn")); err == nil {
+		if err = j.withdraw(ctx, p, j.decision(proposal.Applied, promotionWithdrawn)); err == nil {
 			err = j.revertOverlay(ctx, p.ID, o.reason)
 		}
 	case regressed && p.Status == proposal.Merged && settings.RevertMerges && p.Revert == nil:
