@@ -67,9 +67,22 @@ func decode(text []byte, c *Config) error {
 		case errors.As(err, &mismatch):
 			return &Error{Faults: reword(mismatch.Errors)}
 		case err != nil:
-			return err
+			return explain(err, text)
 		}
 	}
+}
+
+// pasted matches what editors and chat windows leave in a file, and YAML's own messages do not name.
+var pasted = regexp.MustCompile("(?m)^ *(\t)|(?:^ *|:|-)(\u00a0)|^(```)")
+
+func explain(syntax error, text []byte) error {
+	at := pasted.FindSubmatchIndex(text)
+	for i, what := range []string{"is indented with a tab", "has a no-break space", "is a code fence"} {
+		if at != nil && at[2*i+2] >= 0 {
+			return fmt.Errorf("line %d %s, which YAML does not allow", 1+bytes.Count(text[:at[0]], []byte("\n")), what)
+		}
+	}
+	return syntax
 }
 
 var (
@@ -102,9 +115,9 @@ func expected(goType string) string {
 	case goType == "string":
 		return "text"
 	case strings.HasPrefix(goType, "int"):
-		return "a whole number"
+		return "an unquoted whole number"
 	case strings.HasPrefix(goType, "float"):
-		return "a number such as 0.3"
+		return "an unquoted number such as 0.3"
 	case strings.HasPrefix(goType, "[]"):
 		return "a list"
 	}
