@@ -125,8 +125,9 @@ def main() -> int:
     try:
         run(spark, plan)
     except Exception as error:
-        # skillmend shows this line, as the cause would be lost among Spark's logs.
-        print("failed:", " ".join(str(error).split())[:2000])
+        # skillmend shows this line, as the cause would be lost among Spark's logs and stack traces.
+        lines = [line for line in str(error).splitlines() if not line.startswith("\t")]
+        print("failed:", " ".join(lines)[:2000])
         return 1
     finally:
         spark.stop()

@@ -84,7 +84,7 @@ func runSpark(ctx context.Context, run *runner.Run, db *warehouse.DB, options wa
 	if out, err := submit.Run(ctx, ""); err != nil {
 		if _, cause, found := strings.Cut("\n"+out, "\nfailed: "); found {
 			cause, _, _ = strings.Cut(cause, "\n")
-			return fmt.Errorf("the Spark job failed: %s", inert.Cut(redact.Text(cause), 500))
+			return fmt.Errorf("the Spark job failed: %s", inert.Cut(redact.Text(cause), 1000))
 		}
 		return fmt.Errorf("%w; analyze.spark.command says how to start Spark", err)
 	}
