@@ -9,7 +9,7 @@ with failures as (
 ),
 
 numbered as materialized (
-    select *, count(*) filter (pause_us > 2 * 3600e6) over (order by run_at, run_id) as outage
+    select *, sum(if(pause_us > 2 * 3600e6, 1, 0)) over (order by run_at, run_id) as outage
     from failures
 ),
 

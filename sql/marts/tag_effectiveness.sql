@@ -10,24 +10,23 @@ with entries as materialized (
     left join (select distinct archive, entry_id from phase_transitions where is_backward) as backward using (archive, entry_id)
 ),
 
+-- A tag that an entry repeats adds to its frequency, but not to its co-occurrences.
 uses as (
-    select
-        entry_number, gate_failed, went_back, notes_error,
-        unnest(auto_tags) as tag,
-        generate_subscripts(auto_tags, 1) as place
-    from entries
+    select tag, entry_number, gate_failed, went_back, notes_error, count(*) as use_count, min(place) as place
+    from (select * exclude (auto_tags), unnest(auto_tags) as tag, generate_subscripts(auto_tags, 1) as place from entries)
+    group by tag, entry_number, gate_failed, went_back, notes_error
 ),
 
 counts as (
     select
         tag,
         if(contains(tag, ':'), 'v2', 'legacy') as tag_era,
-        count(*) as frequency,
-        count(*) / (select count(*) from entries) as frequency_pct,
-        count(distinct entry_number) filter (gate_failed) as co_occurs_with_gate_failure,
-        count(distinct entry_number) filter (went_back) as co_occurs_with_backward_transition,
-        count(distinct entry_number) filter (notes_error) as co_occurs_with_error_notes,
-        row_number() over (order by count(*) desc, min((entry_number << 24) + place)) as tag_rank
+        sum(use_count)::bigint as frequency,
+        sum(use_count) / (select count(*) from entries) as frequency_pct,
+        count(*) filter (gate_failed) as co_occurs_with_gate_failure,
+        count(*) filter (went_back) as co_occurs_with_backward_transition,
+        count(*) filter (notes_error) as co_occurs_with_error_notes,
+        row_number() over (order by sum(use_count) desc, min((entry_number << 24) + place)) as tag_rank
     from uses
     group by tag
 )

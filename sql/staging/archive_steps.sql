@@ -21,5 +21,6 @@ roles as (
 
 select
     archive, entry_id, created_at, skill, substate, state_transition, gate_failed, open_skill, ends, hands_off, closes, starts,
-    count(*) filter (starts) over (order by archive, entry_id) as session_number
+    -- A running count(*) with a filter would take quadratic time in DuckDB.
+    sum(starts::int) over (order by archive, entry_id)::bigint as session_number
 from roles

@@ -73,7 +73,7 @@ streaks as materialized (
     select
         s.run_id, s.trace, s.skill_name, s.run_us, s.position, s.run_count, s.series_id,
         count(*) over (partition by s.series_id) as series_count,
-        count(*) filter (s.gap_us is null or 8 * s.gap > u.gap or (s.gap > 20 and s.gap_us > 2 * 3600e6))
+        sum(if(s.gap_us is null or 8 * s.gap > u.gap or (s.gap > 20 and s.gap_us > 2 * 3600e6), 1, 0))
             over (partition by s.series_id order by s.position) as streak
     from spaced as s
     join usual as u on s.series_id = u.series_id
