@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skillmend/skillmend/stages/analyze/export"
-	"github.com/skillmend/skillmend/stages/analyze/stats"
 )
 
 func (a *app) queryCommands() []*cobra.Command {
@@ -78,45 +76,4 @@ func (a *app) queryText(argument string) (string, error) {
 		return "", usageErrorf("the query is empty")
 	}
 	return argument, nil
-}
-
-func (a *app) statsCommand() *cobra.Command {
-	var asFindings bool
-	var names []string
-	help := "Runs one analysis over all archive entries in the lake:\n"
-	for _, tool := range stats.Tools() {
-		names = append(names, tool.Name)
-		help += fmt.Sprintf("\n  %-28s %s", tool.Name, tool.Description)
-	}
-	cmd := &cobra.Command{
-		Use:       "stats TOOL",
-		Short:     "Analyse the sessions, gates and tags of archives",
-		Long:      help,
-		ValidArgs: names,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			index := slices.Index(names, strings.Join(args, " "))
-			if index < 0 {
-				return usageErrorf("stats takes one of %s", strings.Join(names, ", "))
-			}
-			cfg, err := a.loadConfig()
-			if err != nil {
-				return err
-			}
-			db, err := a.openWarehouse(cmd.Context(), cfg)
-			if err != nil {
-				return err
-			}
-			defer db.Close()
-			result, err := stats.Tools()[index].Run(cmd.Context(), db, asFindings)
-			if err != nil {
-				return err
-			}
-			if a.flags.json {
-				return printJSON(a.stdout, result)
-			}
-			return stats.Print(a.stdout, result)
-		},
-	}
-	cmd.Flags().BoolVar(&asFindings, "as-findings", false, "add findings, with recommendations")
-	return cmd
 }
