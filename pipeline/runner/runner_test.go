@@ -59,11 +59,11 @@ func TestTheTimeoutCoversMendingOnly(t *testing.T) {
 	run := &Run{Config: config.Default("/")}
 	run.Config.Timeout = time.Millisecond
 	_, _ = night(t.Context(), run, map[string]func(context.Context) error{
-		"improve": func(ctx context.Context) error { <-ctx.Done(); return nil },
+		"improve": func(ctx context.Context) error { <-ctx.Done(); return context.Cause(ctx) },
 		"publish": context.Cause,
 		"report":  context.Cause,
 	})
-	if diff := cmp.Diff([]string{"publish: the timeout of 1ms passed"}, run.Summary.Errors); diff != "" {
+	if diff := cmp.Diff([]string{"improve: the timeout of 1ms passed", "publish: the timeout of 1ms passed"}, run.Summary.Errors); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -71,7 +71,9 @@ func TestTheTimeoutCoversMendingOnly(t *testing.T) {
 func TestAnInterruptedRunIsReportedAsFailed(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	run := &Run{Config: config.Default("/")}
-	ran, err := night(ctx, run, map[string]func(context.Context) error{"ingest": func(context.Context) error { interrupt(); return nil }})
+	// The step ends well, as one does that is interrupted at its last moment.
+	finish := func(ctx context.Context) error { defer interrupt(); return ctx.Err() }
+	ran, err := night(ctx, run, map[string]func(context.Context) error{"ingest": finish})
 	if ran != "ingest report" || !errors.Is(err, context.Canceled) || !run.Summary.Failed() {
 		t.Errorf("ran %q, error %v", ran, err)
 	}

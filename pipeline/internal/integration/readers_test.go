@@ -84,6 +84,7 @@ print(len(tables) > 12, {str(f.type) for t in tables for f in t.schema if pa.typ
 	})
 
 	t.Run("arrow equals parquet", func(t *testing.T) {
+		p := &testkit.Project{T: t, Dir: p.Dir, Env: p.Env}
 		for _, query := range []string{
 			"from failure_clusters order by all", "from proposals", "from skill_sessions order by all",
 			"select range, 1.25 as d, date '2026-03-01' as day, '(null)' as text, 'ab'::blob as blob, [{'a': null::int}, null] as l from range(20000)",
