@@ -42,6 +42,9 @@ dist: build
 	mkdir -p $(DIST)/$(RELEASE)/completions
 	cp -R bin/skillmend LICENSE README.md docs $(DIST)/$(RELEASE)
 	for shell in bash zsh fish; do bin/skillmend completion $$shell > $(DIST)/$(RELEASE)/completions/skillmend.$$shell || exit; done
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' . | sort -u | while read -r module dir; do \
+		echo "==== $$module"; find "$$dir" -maxdepth 2 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' \) ! -name '*.go' -exec cat {} +; \
+	done > $(DIST)/$(RELEASE)/THIRD_PARTY_LICENSES
 	tar -C $(DIST) -czf $(DIST)/$(RELEASE).tar.gz $(RELEASE)
 	rm -r $(DIST)/$(RELEASE)
 	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) $(RELEASE).tar.gz > checksums.txt

@@ -18,7 +18,7 @@ func TestReleaseArchiveRunsTheDemoAwayFromTheCheckout(t *testing.T) {
 
 	p := testkit.NewProject(t)
 	p.Exec("sh", "-c", `cd "$0" && sha256sum --check checksums.txt && tar -xzf *.tar.gz --strip-components=1 -C "$1"`, out, p.Dir)
-	for _, name := range []string{"LICENSE", "completions/skillmend.bash", "completions/skillmend.zsh", "completions/skillmend.fish"} {
+	for _, name := range []string{"LICENSE", "THIRD_PARTY_LICENSES", "completions/skillmend.bash", "completions/skillmend.zsh", "completions/skillmend.fish"} {
 		if p.Read(name) == "" {
 			t.Errorf("%s is empty", name)
 		}
