@@ -56,9 +56,12 @@ func (db *DB) Evidence(ctx context.Context, subject finding.Subject) (finding.Ev
 
 // selectAbout runs a query in which window_runs holds only the subject's runs.
 func selectAbout[T any](ctx context.Context, db *DB, subject finding.Subject, query string) ([]T, error) {
-	rows, err := Select[T](ctx, db, fmt.Sprintf("with %s as (%s) from (%s)", windowRuns, views.Read("queries/subject_runs.sql"), query),
-		sql.Named("skill_name", subject.SkillName), sql.Named("pooled", subject.Pooled),
-		sql.Named("context_id", subject.ContextID), sql.Named("since_us", subject.Since.UnixMicro()))
+	runs := "queries/pooled_subject_runs.sql"
+	args := []any{sql.Named("skill_name", subject.SkillName), sql.Named("since_us", subject.Since.UnixMicro())}
+	if !subject.Pooled {
+		runs, args = "queries/context_subject_runs.sql", append(args, sql.Named("context_id", subject.ContextID))
+	}
+	rows, err := Select[T](ctx, db, fmt.Sprintf("with %s as (%s) from (%s)", windowRuns, views.Read(runs), query), args...)
 	if err != nil {
 		return nil, fmt.Errorf("gather the evidence on %s: %w", subject.SkillName, err)
 	}
