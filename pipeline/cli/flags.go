@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skillmend/skillmend/pipeline/config"
+	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/redact"
 	"github.com/skillmend/skillmend/stages/ingest"
 )
@@ -107,4 +108,14 @@ func (a *app) loadConfig() (*config.Config, error) {
 	redact.AddSecret(os.Getenv(cfg.LLM.APIKeyEnv))
 	redact.AddSecret(os.Getenv(cfg.Publish.TokenEnv))
 	return cfg, cfg.Validate()
+}
+
+// openData returns the settings, and their data directory for reading.
+func (a *app) openData() (*config.Config, lake.Dir, error) {
+	cfg, err := a.loadConfig()
+	if err != nil {
+		return nil, lake.Dir{}, err
+	}
+	data, err := lake.Open(cfg.Data)
+	return cfg, data, err
 }

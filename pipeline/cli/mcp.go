@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillmend/skillmend/output/mcp"
-	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 	"github.com/skillmend/skillmend/stages/analyze/stats"
 )
@@ -18,11 +17,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short: "Let agents read the analyses, as an MCP server on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.loadConfig()
-			if err != nil {
-				return err
-			}
-			data, err := lake.Open(cfg.Data)
+			cfg, data, err := a.openData()
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillmend/skillmend/pipeline/config"
-	"github.com/skillmend/skillmend/pipeline/inert"
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
@@ -34,11 +33,7 @@ func (a *app) proposalCommands() []*cobra.Command {
 
 // loadProposals returns the proposals, newest first: those of --context, where that is given.
 func (a *app) loadProposals() (*config.Config, []*proposal.Proposal, error) {
-	cfg, err := a.loadConfig()
-	if err != nil {
-		return nil, nil, err
-	}
-	data, err := lake.Open(cfg.Data)
+	cfg, data, err := a.openData()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,7 +127,7 @@ func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Co
 			if a.flags.json {
 				return printJSON(a.stdout, p)
 			}
-			fmt.Fprintln(a.stdout, inert.Line(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p))))
+			fmt.Fprintln(a.stdout, proposalHeadline(cfg, p))
 			return nil
 		},
 	}

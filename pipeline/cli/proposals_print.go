@@ -35,6 +35,10 @@ func proposalPlace(cfg *config.Config, p *proposal.Proposal) string {
 	return cmp.Or(p.PRURL, p.Branch, file(cfg.Data, p.Patch))
 }
 
+func proposalHeadline(cfg *config.Config, p *proposal.Proposal) string {
+	return inert.Line(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p)))
+}
+
 func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Proposal) error {
 	if len(all) == 0 {
 		_, err := fmt.Fprintln(out, "No proposals.")
@@ -55,7 +59,7 @@ func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Propo
 
 // printProposal takes a nil impact for an edit that has not been measured.
 func printProposal(out io.Writer, cfg *config.Config, p *proposal.Proposal, impact *finding.Impact) {
-	fmt.Fprintln(out, inert.Line(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p))))
+	fmt.Fprintln(out, proposalHeadline(cfg, p))
 	fails := []string{fmt.Sprintf("%d of %d runs (%.0f%%) from %s to %s", p.FailedExecutions, p.TotalExecutions, 100*p.FailureRate,
 		p.WindowStart.Format(time.DateOnly), p.WindowEnd.Format(time.DateOnly))}
 	if p.Inferred {

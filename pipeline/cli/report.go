@@ -47,11 +47,7 @@ func (a *app) reportCommand() *cobra.Command {
 			"With --as-of, --days, --context or --lake, or before the first analysis, it reads the lake instead.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.loadConfig()
-			if err != nil {
-				return err
-			}
-			data, err := lake.Open(cfg.Data)
+			cfg, data, err := a.openData()
 			if err != nil {
 				return err
 			}

@@ -1,7 +1,11 @@
 // Package proposal holds proposed edits to skills and the record of what became of each.
 package proposal
 
-import "time"
+import (
+	"time"
+
+	"github.com/skillmend/skillmend/skills"
+)
 
 // RulesAuthor is the author of edits that the built-in editor made.
 const RulesAuthor = "rules"
@@ -33,11 +37,8 @@ type Proposal struct {
 	State
 }
 
-// Edit replaces Old, which occurs once in a skill's instructions, by New. An empty Old appends.
-type Edit struct {
-	Old string `json:"old"`
-	New string `json:"new"`
-}
+// Edit is one replacement in a skill's instructions.
+type Edit = skills.Edit
 
 // Evidence is what the analysis saw when the proposal was made. Its counts leave out the environment's failures.
 type Evidence struct {

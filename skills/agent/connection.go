@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillmend/skillmend/pipeline/inert"
+	"github.com/skillmend/skillmend/pipeline/redirect"
 )
 
 // Server says how to reach one MCP server: by Command on stdio, else at URL by streamable HTTP.
@@ -73,7 +74,7 @@ func (c *connection) drop(session *mcp.ClientSession) {
 
 func (c *connection) transport() mcp.Transport {
 	if len(c.Command) == 0 {
-		client := &http.Client{Transport: bearer(c.Token), CheckRedirect: sameOrigin}
+		client := &http.Client{Transport: bearer(c.Token), CheckRedirect: redirect.SameOrigin}
 		return &mcp.StreamableClientTransport{Endpoint: c.URL, HTTPClient: client, DisableStandaloneSSE: true}
 	}
 	cmd := exec.Command(c.Command[0], c.Command[1:]...)
@@ -101,14 +102,6 @@ func (token bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+string(token))
 	}
 	return http.DefaultTransport.RoundTrip(request)
-}
-
-// sameOrigin keeps the token and the tools' arguments from following a redirect to another server.
-func sameOrigin(request *http.Request, via []*http.Request) error {
-	if first := via[0].URL; request.URL.Scheme != first.Scheme || request.URL.Host != first.Host || len(via) > 5 {
-		return http.ErrUseLastResponse
-	}
-	return nil
 }
 
 // lastLine keeps the last line of the last write that is not blank.

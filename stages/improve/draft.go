@@ -10,7 +10,6 @@ import (
 	"github.com/skillmend/skillmend/pipeline/llm"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/redact"
-	"github.com/skillmend/skillmend/skills"
 	"github.com/skillmend/skillmend/skills/guard"
 	"github.com/skillmend/skillmend/stages/improve/internal/ask"
 	"github.com/skillmend/skillmend/stages/improve/internal/rules"
@@ -95,20 +94,12 @@ func (n *night) draft(c *candidate, answer ask.Answer) (*proposal.Proposal, erro
 		}
 		p.SkillPath = filepath.ToSlash(path)
 	}
-	edited, err := apply(c.skill, p)
+	edited, err := c.skill.Apply(p.Edits, p.MaxTurns)
 	if err != nil {
 		return p, err
 	}
 	p.ProposedContent = edited.Content
 	return p, cmp.Or(guard.Check(c.skill, edited, len(p.Edits), n.run.Config.Verify.Guards), c.history.repeats(p))
-}
-
-func apply(skill *skills.Skill, p *proposal.Proposal) (*skills.Skill, error) {
-	edits := make([]skills.Edit, len(p.Edits))
-	for i, edit := range p.Edits {
-		edits[i] = skills.Edit(edit)
-	}
-	return skill.Apply(edits, p.MaxTurns)
 }
 
 // refuse records p as refused, with its edits redacted, since a secret in them may be why. It returns nil on failure.
@@ -117,7 +108,7 @@ func (n *night) refuse(ctx context.Context, c *candidate, p *proposal.Proposal, 
 		p.Edits[i] = proposal.Edit{Old: redact.Text(edit.Old), New: redact.Text(edit.New)}
 	}
 	p.ProposedContent = p.OriginalContent
-	if edited, err := apply(c.skill, p); err == nil && len(redact.Find(edited.Instructions)) <= len(redact.Find(c.skill.Instructions)) {
+	if edited, err := c.skill.Apply(p.Edits, p.MaxTurns); err == nil && len(redact.Find(edited.Instructions)) <= len(redact.Find(c.skill.Instructions)) {
 		p.ProposedContent = edited.Content
 	}
 	p.Decisions = []proposal.Decision{{Status: proposal.Refused, By: decider, At: n.run.AsOf, Reason: redact.Text(reason)}}

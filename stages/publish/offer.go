@@ -120,11 +120,7 @@ func edit(path, text string, edits []proposal.Edit, maxTurns *int) (string, erro
 	if err != nil {
 		return "", err
 	}
-	converted := make([]skills.Edit, len(edits))
-	for i, e := range edits {
-		converted[i] = skills.Edit(e)
-	}
-	if skill, err = skill.Apply(converted, maxTurns); err != nil {
+	if skill, err = skill.Apply(edits, maxTurns); err != nil {
 		return "", err
 	}
 	return skill.Content, nil

@@ -84,7 +84,7 @@ func verifyByRealModel(t *testing.T, p *testkit.Project, edit skills.Edit) *prop
 	store := proposal.NewStore(lake.Dir{Path: p.Path("skillmend-data")})
 	draft, err := store.Create(proposal.Proposal{
 		SkillName: before.Name, SkillFileName: before.FileName, SkillPath: labtest.SkillPath, CreatedAt: time.Now(),
-		OriginalContent: before.Content, ProposedContent: after.Content, Edits: []proposal.Edit{proposal.Edit(edit)},
+		OriginalContent: before.Content, ProposedContent: after.Content, Edits: []proposal.Edit{edit},
 	})
 	if err != nil {
 		t.Fatal(err)

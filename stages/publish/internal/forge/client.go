@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-github/v62/github"
+
+	"github.com/skillmend/skillmend/pipeline/redirect"
 )
 
 const (
@@ -36,20 +38,12 @@ type Client struct {
 func New(api *url.URL, repo, token string) *Client {
 	c := &Client{token: token, Wait: Sleep}
 	c.owner, c.name, _ = strings.Cut(repo, "/")
-	c.api = github.NewClient(&http.Client{Timeout: requestTimeout, CheckRedirect: sameOrigin}).WithAuthToken(token)
+	c.api = github.NewClient(&http.Client{Timeout: requestTimeout, CheckRedirect: redirect.SameOrigin}).WithAuthToken(token)
 	c.api.UserAgent = "skillmend"
 	base := *api
 	base.Path = strings.TrimSuffix(base.Path, "/") + "/"
 	c.api.BaseURL, c.gitea = &base, strings.HasSuffix(base.Path, "/api/v1/")
 	return c
-}
-
-// sameOrigin keeps the token, which goes with every request, from following a redirect elsewhere.
-func sameOrigin(next *http.Request, via []*http.Request) error {
-	if next.URL.Scheme != via[0].URL.Scheme || next.URL.Host != via[0].URL.Host || len(via) > 5 {
-		return http.ErrUseLastResponse
-	}
-	return nil
 }
 
 // Sleep is the usual Wait. It fails at once where the context would end first.
