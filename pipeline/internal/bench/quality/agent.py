@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import subprocess
+import threading
 import time
 import urllib.error
 import urllib.request
@@ -64,19 +65,21 @@ class Agent:
 def save(path: Path, value: object) -> None:
     """Writes JSON whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_suffix(".new")
+    staged = path.with_suffix(f".{threading.get_ident()}.new")
     staged.write_text(json.dumps(value, indent=1, ensure_ascii=False))
     staged.replace(path)
 
 
 @contextmanager
-def serve(work: Path, port: int) -> Iterator[Agent]:
+def serve(work: Path, port: int, parallel: int) -> Iterator[Agent]:
     """Starts Ollama on loopback with the model. The port is fixed, since skillmend's cache of replies goes by the server's address."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         probe.bind(("127.0.0.1", port))  # This fails where another program has the port.
     models = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "skillmend" / "models"
-    env = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(models), "OLLAMA_NO_CLOUD": "1", "OLLAMA_KEEP_ALIVE": "1h"}
+    env = os.environ | {
+        "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(models), "OLLAMA_NO_CLOUD": "1", "OLLAMA_KEEP_ALIVE": "1h", "OLLAMA_NUM_PARALLEL": str(parallel),
+    }
     ollama = subprocess.run([ROOT / ".ci/tool", "ollama"], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
     work.mkdir(parents=True, exist_ok=True)
     with (work / "ollama.log").open("w") as log, subprocess.Popen([ollama, "serve"], env=env, stdout=log, stderr=log) as server:

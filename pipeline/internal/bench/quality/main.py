@@ -3,7 +3,9 @@
 import argparse
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -69,19 +71,18 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="*", choices=tasks.NAMES, default=tasks.NAMES)
     parser.add_argument("--methods", nargs="*", choices=METHODS[1:], default=METHODS[1:])
     parser.add_argument("--no-tool-skills", action="store_true")
+    parser.add_argument("--jobs", type=int, default=4, help="measures to take at once; Ollama batches their requests")
     parser.add_argument("--port", type=int, default=18434, help="a free one, for Ollama")
     options = parser.parse_args()
     if not (options.data / "annotations").is_dir():
         parser.error(f"{options.data} has no tasks: clone github.com/orhonovich/instruction-induction, and give its folder data as --data")
     work, methods = options.work.resolve(), ["written", *options.methods]
-    with serve(work, options.port) as agent:
-        table = {
-            name: [kept(work / f"{name}.{m}.json", lambda: measure_task(agent, work, tasks.load(options.data, name), m)).percent for m in methods]
-            for name in options.tasks
-        }
-        for skill in [] if options.no_tool_skills else tool_skills.SKILLS:
-            for m in ("whole", "without_rule", "skillmend"):
-                kept(work / f"{Path(skill.file_name).stem}.{m}.json", lambda: measure_tool_skill(agent, work, skill, m))
+    with serve(work, options.port, options.jobs) as agent, ThreadPoolExecutor(options.jobs) as pool:
+        measures = {f"{name}.{m}": partial(measure_task, agent, work, tasks.load(options.data, name), m) for m in methods for name in options.tasks}
+        for m in [] if options.no_tool_skills else ["whole", "without_rule", "skillmend"]:
+            measures |= {f"{Path(skill.file_name).stem}.{m}": partial(measure_tool_skill, agent, work, skill, m) for skill in tool_skills.SKILLS}
+        results = dict(zip(measures, pool.map(kept, [work / f"{key}.json" for key in measures], measures.values()), strict=True))
+    table = {name: [results[f"{name}.{m}"].percent for m in methods] for name in options.tasks}
     if table:
         table["mean"] = [mean(column) for column in zip(*table.values(), strict=True)]
         print("\n| Task | " + " | ".join(methods) + " |\n|---|" + "--:|" * len(methods))
