@@ -16,7 +16,7 @@ import (
 	"github.com/skillmend/skillmend/skills"
 )
 
-// Grader is verify.grader. docs/search.md has its protocol.
+// Grader is verify.grader. docs/prove-edits.md has its protocol.
 type Grader struct {
 	Program program.Command
 	Timeout time.Duration

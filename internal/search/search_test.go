@@ -71,7 +71,7 @@ func alwaysRevise(context.Context, int, []search.Miss) (search.Entrant, bool, er
 	return entrants("revised")[0], true, nil
 }
 
-// docs/search.md has the figures that this prints.
+// docs/prove-edits.md has the figures that this prints.
 func TestSimulatedSearches(t *testing.T) {
 	const searches = 1000
 	noise := func(seed int, key string) float64 { return float64(xxh3.HashStringSeed(key, uint64(seed))) / (1 << 64) }

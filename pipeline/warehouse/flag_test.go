@@ -25,7 +25,7 @@ func TestAFlagCountsConversationsAndTasks(t *testing.T) {
 		"independent|0.118|0.769", "one conversation|0.207|1.0", "two conversations|0.342|1.0", "every task|0.404|0.596")
 }
 
-// Tasks have rates of 10% and 70%, and each is tried 8 times. With -v, it prints the figure of docs/analysis.md.
+// Tasks have rates of 10% and 70%, and each is tried 8 times. With -v, it prints the figure of docs/understand-flags.md.
 func TestSimulatedIntervalsHoldTheRateOfRelatedRuns(t *testing.T) {
 	t.Parallel()
 	db := newFixture(t).simulated(`
@@ -41,7 +41,7 @@ func TestSimulatedIntervalsHoldTheRateOfRelatedRuns(t *testing.T) {
 	}
 }
 
-// With -v, it prints the figures of docs/analysis.md.
+// With -v, it prints the figures of docs/understand-flags.md.
 func TestSimulatedContextsAreJudgedBesideEachOther(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -37,7 +37,7 @@ func (c scenario) runs() string {
 		)`, c.name, c.skills, c.daily, c.columns, c.rate, c.attempts, liveDay)
 }
 
-// simulateEdits reads the verdicts on each of 30 nights. With -v, it prints the figures of docs/impact.md.
+// simulateEdits reads the verdicts on each of 30 nights. With -v, it prints the figures of docs/measure-impact.md.
 func simulateEdits(t *testing.T, overlayDir, flagged string, scenarios []scenario) {
 	t.Helper()
 	var runs []string

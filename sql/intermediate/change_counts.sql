@@ -1,4 +1,4 @@
--- One row per open change that has runs: its two sides as they were counted, and like for like. Key: id. docs/impact.md has the reasons.
+-- One row per open change that has runs: its two sides as they were counted, and like for like. Key: id. docs/measure-impact.md has the reasons.
 -- Materialized.
 with thresholds as (
     select

@@ -1,4 +1,4 @@
--- One row per open change whose sides can be compared, with the p-values of its test. Key: id. docs/impact.md has the reasons.
+-- One row per open change whose sides can be compared, with the p-values of its test. Key: id. docs/measure-impact.md has the reasons.
 -- The test is made once as it stands, and again for each way in which the controls or a service's errors may explain the difference. The worst result counts.
 with thresholds as (
     select

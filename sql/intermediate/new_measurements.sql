@@ -1,4 +1,4 @@
--- One row per change that this analysis measures: its two sides and the verdict. Key: id. docs/impact.md has the reasons.
+-- One row per change that this analysis measures: its two sides and the verdict. Key: id. docs/measure-impact.md has the reasons.
 -- Materialized.
 with thresholds as (
     select

@@ -1,5 +1,5 @@
 -- One row per period and failure of its compared time that came in the hours or days of an outage. Key: period, run_id.
--- A skill can bring a service's errors on itself, so wording alone decides nothing here. See docs/outages.md.
+-- A skill can bring a service's errors on itself, so wording alone decides nothing here. See docs/understand-flags.md.
 -- Materialized.
 with thresholds as (
     select

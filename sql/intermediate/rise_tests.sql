@@ -1,5 +1,5 @@
 -- One row per scope and skill whose last days fail more than those before, beyond chance. Key: pooled, context_id, skill_name.
--- The rates are standardized over contexts and tasks, so that a shift of traffic moves neither. See docs/rises.md.
+-- The rates are standardized over contexts and tasks, so that a shift of traffic moves neither. See docs/understand-flags.md.
 -- Materialized.
 with thresholds as (
     select

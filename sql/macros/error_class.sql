@@ -1,4 +1,4 @@
--- What a reason's wording, in lower case, says about who is at fault, or null. The first class that matches counts. See docs/outages.md.
+-- What a reason's wording, in lower case, says about who is at fault, or null. The first class that matches counts. See docs/understand-flags.md.
 (wording) as case
     -- A spent account or a refused key can come as a bad request, so these go before the faults of a request.
     when regexp_matches(wording,

@@ -167,7 +167,7 @@ func TestFilesThatFail(t *testing.T) {
 		text string
 		says []string
 	}{
-		"CSV":          {"name,trace_id\na,b\n", []string{"nothing in it could be read", "looks like CSV", "docs/platforms.md", "skillmend reads"}},
+		"CSV":          {"name,trace_id\na,b\n", []string{"nothing in it could be read", "looks like CSV", "docs/load-platforms.md", "skillmend reads"}},
 		"quoted CSV":   {"\uFEFF\"id\",\"input\"\r\na,\"{\"\"q\"\": 1}\"\r\n", []string{"looks like CSV"}},
 		"words":        {"no spans today\n", []string{"nothing in it could be read", "line 1"}},
 		"open quote":   {`"no spans`, []string{"not the start of a record"}},

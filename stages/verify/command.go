@@ -18,7 +18,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
-// evaluation is verify.command on one draft. docs/guards.md has its protocol.
+// evaluation is verify.command on one draft. docs/prove-edits.md has its protocol.
 type evaluation struct {
 	config *config.Config
 	env    []string

@@ -32,7 +32,7 @@ func workflows(t *testing.T) map[string]string {
 	for _, name := range []string{"ci.yml", "release.yml"} {
 		found[name] = checkoutFile(t, ".github/workflows/"+name)
 	}
-	for _, page := range []string{"nightly", "scale"} {
+	for _, page := range []string{"set-up", "scale-out"} {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(checkoutFile(t, "docs/"+page+".md"), -1) {
 			if strings.Contains(block[1], "\njobs:\n") {
 				found[page+".yml"] = block[1]

@@ -39,7 +39,7 @@ func script(name string) string {
 
 // documentedExport returns the first shell commands under a platform's heading in the manual.
 func documentedExport(t *testing.T, platform string) string {
-	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "platforms.md"))
+	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "load-platforms.md"))
 	found := regexp.MustCompile("(?s)\n## " + platform + "\n.*?```sh\n(.*?)```").FindSubmatch(page)
 	if found == nil {
 		t.Fatalf("the manual has no command for %s (%v)", platform, err)

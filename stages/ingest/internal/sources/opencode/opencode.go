@@ -34,7 +34,7 @@ func sessions(search transcript.Search) (found transcript.Found) {
 	if search.HasOwn(exports, "*.json") {
 		found.Paths = []string{exports}
 	} else if _, err := os.Stat(data); err == nil {
-		found.Advice = "OpenCode's sessions are read once they are exported to " + exports + "; docs/coding-agents.md has the command"
+		found.Advice = "OpenCode's sessions are read once they are exported to " + exports + "; docs/load-transcripts.md has the command"
 	}
 	return found
 }

@@ -29,7 +29,7 @@ func decode(_ *format.Batch, v jsonview.Value) error {
 
 // Refusal says what to do with a file in the format of that name.
 func Refusal(name string) string {
-	return "this is " + name + ", which skillmend does not read; convert it to plain runs, which docs/runs.md describes"
+	return "this is " + name + ", which skillmend does not read; convert it to plain runs, which docs/load-traces.md describes"
 }
 
 // NameOf returns the name of a value's format, or nothing for an unknown one.
@@ -67,7 +67,7 @@ func firstOf(list jsonview.Value) (first jsonview.Value) {
 
 // TableRefusal says what to do with a file that starts with head if it is Parquet or CSV, and nothing of any other.
 func TableRefusal(head []byte) string {
-	const advice = "; export traces as JSON or JSON lines, as docs/platforms.md describes"
+	const advice = "; export traces as JSON or JSON lines, as docs/load-platforms.md describes"
 	switch {
 	case bytes.HasPrefix(head, []byte("PAR1")):
 		return "it looks like Parquet" + advice
