@@ -1,7 +1,7 @@
 -- One row per record that is a whole run. Key: run_id.
 -- Of records with one id, the earliest on any day keeps it, and the others get a suffix.
 with records as materialized (
-    select * from run_signals where kind = 'run'
+    select * replace (bounded_reason(reason) as reason) from run_signals where kind = 'run'
 ),
 
 earliest as (

@@ -1,5 +1,5 @@
 -- One row per context, skill, kind of reason and cause, in the window. Key: context_id, skill_name, kind_id, cause.
--- Examples and tool errors are whole, as logged, so that they can be redacted before they are cut.
+-- Examples and tool errors are not shortened here, so that each reader can redact them before it cuts them.
 -- Materialized.
 with thresholds as (
     select

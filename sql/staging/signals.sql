@@ -14,7 +14,7 @@ select
     coalesce(a.skill_name, s.skill_name) as skill_name,
     case when upper(trim(s.outcome)) in ('SUCCESS', 'RETRY', 'REPLAN', 'ABORT') then upper(trim(s.outcome)) else 'UNKNOWN' end as outcome,
     s.outcome as logged_outcome,
-    s.reason,
+    bounded_reason(s.reason) as reason,
     s.step_label,
     span_hash(s.trace_id, s.span_id, s.record_hash) as span,
     s.record_id,

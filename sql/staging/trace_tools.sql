@@ -2,6 +2,6 @@
 select
     trace_id,
     step_label as tool_name,
-    coalesce(reason, case when outcome = 'error' then '(no message)' end) as error
+    coalesce(bounded_reason(reason), case when outcome = 'error' then '(no message)' end) as error
 from run_signals
 where kind = 'tool' and step_label is not null
