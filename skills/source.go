@@ -108,7 +108,7 @@ func splitFrontmatter(text string) (frontmatter, *yamltext.Document, error) {
 	front.body = text[end+len(front.closer):]
 	settings, err := yamltext.Parse(text[:end])
 	if err == nil && len(settings.Root.Content) == 0 && (len(settings.Faults) > 0 || front.closer == "") {
-		// The dashes are a rule above prose.
+		// The dashes are a horizontal rule, not frontmatter.
 		return frontmatter{body: text}, none, nil
 	}
 	return front, settings, err

@@ -70,7 +70,7 @@ var definitions = sync.OnceValue(func() map[string]Definition {
 	return all
 })
 
-// Read returns an embedded file, such as "queries/failures.sql". A name that is not there is a fault of the program.
+// Read returns an embedded file, such as "queries/failures.sql". It panics for a name that is not there.
 // A view that is not in staging/ is also looked for in intermediate/, which was split from it.
 func Read(name string) string {
 	text, err := files.ReadFile(name)

@@ -10,7 +10,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/finding"
 )
 
-// Case is a point in a run from which the agent goes on alone for one turn, and the check of what it does. Its text is redacted.
+// Case is a point in a logged run from which the agent is replayed for one turn, with the check that the turn must pass.
+// Its text is redacted.
 type Case struct {
 	Run finding.CaseRun
 	// Failed tells that the run went wrong, so that the case can show a gain. The others guard against harm.
@@ -27,9 +28,9 @@ type Case struct {
 
 // Set is the cases of one skill.
 type Set struct {
-	// Seen may be shown to an editor and raced on. HeldOut are kept for the winner.
+	// Seen cases may be shown to an editor and used to compare candidates. HeldOut cases are used only to test the best one.
 	Seen, HeldOut []Case
-	// Unchecked counts the failed runs that were left out for want of a check.
+	// Unchecked counts the failed runs that were left out because no check could be made for them.
 	Unchecked int
 }
 
@@ -104,7 +105,7 @@ func CountFailed(cases []Case) (count int) {
 	return count
 }
 
-// Mix returns up to size cases, in an order in which any first part has about failedShare of failed ones, as long as both kinds last.
+// Mix returns up to size cases, interleaved so that every prefix has about failedShare of failed ones, until one kind runs out.
 func Mix(cases []Case, size int, failedShare float64) (mixed []Case) {
 	failed := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !c.Failed })
 	passed := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return c.Failed })

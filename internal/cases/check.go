@@ -11,7 +11,7 @@ import (
 
 // The kinds of Check.
 const (
-	// Unchanged is a passed run's: the agent gives its answer again, or makes its calls.
+	// Unchanged checks a passed run: the agent must give the same answer or make the same calls.
 	Unchanged = "unchanged"
 	// ByGrader asks verify.grader.
 	ByGrader = "grader"
@@ -26,7 +26,7 @@ const (
 // Check says whether a turn is right.
 type Check struct {
 	Kind string
-	// Any of answers is right.
+	// answers are the accepted replies.
 	answers        []string
 	calls, avoided []Call
 	// graded lets the grader pass a turn that differs from a passed run's.
@@ -70,7 +70,7 @@ func (c Call) key() string {
 	} else if len(arguments) == 0 {
 		return c.Tool
 	}
-	sorted, _ := json.Marshal(arguments) // It was JSON a moment ago.
+	sorted, _ := json.Marshal(arguments) // It was just decoded from JSON, so this cannot fail.
 	return c.Tool + " " + string(sorted)
 }
 

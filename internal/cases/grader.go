@@ -70,7 +70,7 @@ func (g *Grader) grade(ctx context.Context, s *skills.Skill, c *Case, turn Turn)
 	score, notNumber := strconv.ParseFloat(last, 64)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	// A script that crashes exits with 1 too, and says so only on its other stream.
+	// A script that crashes exits with 1 too, but prints only to stderr.
 	case err != nil && (!exited || exit.ExitCode() != 1 || last == "" && said != ""):
 		return "", fmt.Errorf("verify.grader: %w: %s", err, program.LastLine(said))
 	case math.IsNaN(score):

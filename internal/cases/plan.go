@@ -166,5 +166,6 @@ func (c *Case) planErrorGone(at int) bool {
 	return c.startBefore(at)
 }
 
-// failsAsRecorded tells whether the check would have failed the run itself. One that would not says nothing of its failure.
+// failsAsRecorded tells whether the check would have failed the run itself.
+// A check that the failed run passes cannot detect that failure.
 func (c *Case) failsAsRecorded() bool { return c.Check.unmet(c.recorded()) != "" }

@@ -88,11 +88,12 @@ func (t *toolbox) Describe(name string) (llm.Tool, bool) {
 	return llm.Tool{Name: name, Parameters: text}, true
 }
 
-// Call answers with the record that fits best. A result may depend on what was done before, as a restart does on a lock.
+// Call answers with the record that fits best.
+// A result may depend on earlier calls: a restart, for example, may succeed only after a lock.
 // So a record fits better when the trial has made all the calls that came before it, the more the better. Then the case's own run goes first.
 func (t *toolbox) Call(_ context.Context, name string, arguments json.RawMessage) (agent.ToolResult, error) {
 	call := Call{Tool: name, Arguments: string(arguments)}
-	// The editor reads the trials of the race, so those get no result of a held-out run.
+	// The editor reads the trials of seen cases, so those must not get a tool result from a held-out run.
 	found := slices.DeleteFunc(slices.Clone(t.of.records.byKey[call.key()]), func(r record) bool { return r.heldOut && !t.of.Run.HeldOut })
 	if len(found) == 0 {
 		return agent.ToolResult{}, errUnrecorded

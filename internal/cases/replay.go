@@ -21,7 +21,7 @@ import (
 	"github.com/skillmend/skillmend/skills/replay"
 )
 
-// Replayer has the agents' own model take cases.
+// Replayer replays cases on the model that the agents use.
 type Replayer struct {
 	Model agent.Model
 	// Grader is nil without verify.grader.

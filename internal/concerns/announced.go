@@ -18,7 +18,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/lake"
 )
 
-// forgetAfter is how long a concern must be gone to be news again. One that hovers at its limit is so announced only once.
+// forgetAfter is how long a concern must be absent before it is announced again.
+// One that hovers at its threshold is thus announced once.
 const forgetAfter = 7 * 24 * time.Hour
 
 // Announced is the record of the concerns that a notification has told of.
@@ -48,7 +49,7 @@ func ReadAnnounced(data lake.Dir, now time.Time) (Announced, error) {
 	return a, nil
 }
 
-// News returns the concerns that have not been announced. That a failing skill is now only costly is no news.
+// News returns the concerns that have not been announced. It leaves out a costly skill that was already announced as failing.
 func (a Announced) News(all []finding.Concern) []finding.Concern {
 	return slices.DeleteFunc(slices.Clone(all), func(c finding.Concern) bool {
 		failing := c

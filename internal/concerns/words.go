@@ -1,4 +1,4 @@
-// Package concerns words the concerns of an analysis alike for every output, and remembers which of them were announced.
+// Package concerns formats the concerns of an analysis for every output, and remembers which of them were announced.
 // Names and details are telemetry: the caller makes the text inert for where it goes.
 package concerns
 
@@ -48,7 +48,8 @@ func Subject(c finding.Concern) string {
 	return display.Name(c.SkillName, maxName) + " in " + display.Name(c.ContextID, maxName)
 }
 
-// Counts goes on from the skill's name, and has no full stop. It quotes no reason and no error.
+// Counts returns the text that follows the skill's name, such as "failed 3 of 10 runs (30%)", without a full stop.
+// It quotes no reason and no error.
 func Counts(c finding.Concern) string {
 	runs := share(c.RunCount, c.TotalCount)
 	// A costly skill is not flagged, so its rate must not be rounded up to the flag's.

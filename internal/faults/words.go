@@ -1,4 +1,4 @@
-// Package faults words the faults that a model found alike for every output. Titles are a model's text: the caller makes them inert.
+// Package faults formats the faults that a model found, for every output. Titles are a model's text: the caller makes them inert.
 package faults
 
 import (

@@ -1,4 +1,4 @@
-// Package gaps finds the reasons why a failing skill may not be flagged, and words the settings that remove them.
+// Package gaps finds the reasons why a failing skill may not be flagged, and suggests the settings that remove them.
 package gaps
 
 import (

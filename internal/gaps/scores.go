@@ -46,7 +46,7 @@ func (s unreadScore) gap() Gap {
 	return gap
 }
 
-// rule returns the likeliest rule, or "" where the score gives no hold for one.
+// rule returns the likeliest rule, or "" where the score's values suggest none.
 func (s unreadScore) rule() (rule, doubt string) {
 	moreIsWorse := Polarity(s.Name) < 0
 	bound := "min"

@@ -1,4 +1,4 @@
-// Package headline words an analysis that flags nothing, alike for the report, the summary and the terminal.
+// Package headline writes the headline of an analysis that flags nothing, for the report, the summary and the terminal.
 package headline
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// report is a verdict on a commit that a run has told of.
+// report is a verdict on a commit that a night has already reported.
 type report struct {
 	SkillName string `json:"skill_name"`
 	Commit    string `json:"commit"`
@@ -39,7 +39,7 @@ func readReported(run *runner.Run) (reports []report, err error) {
 	return reports, nil
 }
 
-// Unreported returns the verdicts on commits that no earlier run has told of.
+// Unreported returns the verdicts on commits that no earlier night has reported.
 func Unreported(run *runner.Run, verdicts []runner.Event) []runner.Event {
 	if len(verdicts) == 0 {
 		return nil

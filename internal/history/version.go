@@ -39,10 +39,10 @@ type Version struct {
 	ComparedAfterRate  *float64 `json:"compared_after_rate"`
 }
 
-// Before words the failures before the text went live, such as "3 of 60 (5%)".
+// Before formats the failures before the text went live, such as "3 of 60 (5%)".
 func (v Version) Before() string { return share(v.BeforeFailureCount, v.BeforeTotalCount) }
 
-// After words the failures since.
+// After formats the failures since the text went live.
 func (v Version) After() string { return share(v.AfterFailureCount, v.AfterTotalCount) }
 
 func share(failures, total *int) string {

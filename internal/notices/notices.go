@@ -30,7 +30,7 @@ const (
 	Untracked    = "untracked"
 )
 
-// week is how long a concern is new, and how long it must be gone to be new again.
+// week is how long a concern counts as new, and how long it must be absent to count as new again.
 const week = 7 * 24 * time.Hour
 
 // Notices is the content of notices.json. Its times are by the runs' clocks.
@@ -144,8 +144,8 @@ func (n *Notices) SetEvents(run *runner.Run, proposals []*proposal.Proposal) {
 // topic is what a notice is about. A newer notice on the same topic replaces the older.
 type topic struct{ contextID, name, kind string }
 
-// renew keeps the old notices on which a run has no say: those of other contexts than its own,
-// and after a failed run, which may have stopped early, all that it did not repeat.
+// renew returns the fresh notices plus the old ones that still apply: those of contexts that the run did not cover.
+// A failed run may have stopped early, so then every old notice that it did not repeat is kept.
 func renew[T any](run *runner.Run, old, fresh []T, topicOf func(T) topic) []T {
 	repeated := map[topic]bool{}
 	for _, notice := range fresh {

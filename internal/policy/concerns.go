@@ -13,7 +13,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// ConcernFindings are Findings that know of more than flags. With any others, only flagged skills get an edit.
+// ConcernFindings are Findings that also report concerns. With plain Findings, only flagged skills get an edit.
 type ConcernFindings interface {
 	Findings
 	// Concerns returns those of the whole window, the most urgent first.
@@ -160,7 +160,7 @@ func (p *pass) recount(ctx context.Context, c finding.Concern, subject finding.S
 		c.ThresholdRate = min(max(c.ThresholdRate, rate.ThresholdRate), c.Rate)
 		return c, rate.Flagged, nil
 	case c.Kind == finding.Rising && evidence.Window.Start.After(c.SinceAt):
-		// The runs that are left must show by themselves that the skill has not recovered.
+		// The evidence starts after the rise did, so its runs alone must show that the skill has not recovered.
 		c = withCounts(c, rate)
 		return c, c.RunCount >= p.run.Config.Analyze.MinRuns && c.Rate >= c.ThresholdRate && rate.RateLow > c.BeforeRate(), nil
 	case c.Kind == finding.Rising || subject.Since.Before(evidence.Window.Start):

@@ -12,10 +12,10 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// decider is who the record names for decisions that no person made.
+// decider is the name recorded for automatic decisions.
 const decider = "skillmend"
 
-// draft asks the editor, and tells whether one of its candidates stands as a draft.
+// draft asks the editor, and tells whether one of its candidates was accepted as a draft.
 func (p *pass) draft(ctx context.Context, due *dueSkill) bool {
 	candidates, ok := p.candidates(ctx, due)
 	for _, c := range candidates {
@@ -41,7 +41,7 @@ func (p *pass) candidates(ctx context.Context, due *dueSkill) (_ []Candidate, ok
 	return candidates, true
 }
 
-// firstThatStands takes candidates in order until one stands as a draft, and tells whether one does.
+// firstThatStands tries candidates in order until one is accepted as a draft, and tells whether one was.
 func (p *pass) firstThatStands(ctx context.Context, due *dueSkill, candidates []Candidate) bool {
 	for _, c := range candidates {
 		if c.Objection != "" {
@@ -53,7 +53,8 @@ func (p *pass) firstThatStands(ctx context.Context, due *dueSkill, candidates []
 	return false
 }
 
-// refuse records a candidate as refused. That starts improve.rest_days, so the same question is not paid for in every run.
+// refuse records a candidate as refused.
+// That starts the wait of improve.rest_days, so the model is not asked about the same skill every night.
 // The edits are redacted, since a secret in them may be the objection.
 func (p *pass) refuse(ctx context.Context, due *dueSkill, c Candidate) {
 	refused := c.Proposal
@@ -89,7 +90,8 @@ func (p *pass) save(ctx context.Context, due *dueSkill, unsaved *proposal.Propos
 	return nil
 }
 
-// submit saves a draft, has it verified, and lets it supersede older ones. It tells whether a draft stands.
+// submit saves a draft, has it verified, and lets it supersede older ones.
+// It tells whether the skill now has a draft with this edit.
 func (p *pass) submit(ctx context.Context, due *dueSkill, draft *proposal.Proposal) bool {
 	older := due.History.with(proposal.Draft)
 	for _, waiting := range older {

@@ -29,7 +29,7 @@ func (p *pass) chooseFault(d *dueSkill) bool {
 		p.skip(d.rate, noFault(*e))
 		return false
 	}
-	// A fault whose edit was turned down lets the others have their turn.
+	// Faults with fewer turned-down edits are tried first.
 	tries := map[string]int{}
 	for _, earlier := range d.History.TurnedDown() {
 		if earlier.OriginalContent == d.Skill.Content {

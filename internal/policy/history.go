@@ -15,7 +15,8 @@ import (
 type History struct {
 	// own are the scope's, newest first.
 	own []*proposal.Proposal
-	// promotions are edits that contexts offered to the global skill. They can make it wait, and never reach its prompt.
+	// promotions are edits that contexts offered to the global skill.
+	// They can delay its next proposal, but are never shown to its editor.
 	promotions []*proposal.Proposal
 	// reverts are the global skill's edits whose revert is open. A new overlay would copy them, and keep them after that revert.
 	reverts []*proposal.Proposal
@@ -106,12 +107,12 @@ func (h History) TurnedDown() []*proposal.Proposal {
 }
 
 // Barred returns the proposals that a person, a measurement or an evaluation has turned down.
-// One that a guard refused may come again, since the guard's limit may have changed.
+// One that a guard refused may be proposed again, since the guard's limit may have changed.
 func (h History) Barred() []*proposal.Proposal {
 	return slices.DeleteFunc(h.TurnedDown(), func(p *proposal.Proposal) bool { return p.Status == proposal.Refused && p.Verification == nil })
 }
 
-// Repeats objects to an edit that is barred.
+// Repeats returns an error if p makes the same edit as one that Barred returns.
 func (h History) Repeats(p *proposal.Proposal) error {
 	for _, earlier := range h.Barred() {
 		if sameEdit(earlier, p) {

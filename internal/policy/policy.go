@@ -64,7 +64,7 @@ type Candidate struct {
 	// Copied are the runs that it holds as examples.
 	Copied []string
 
-	// checked is set where replay is the objection, so that the same edit does not return.
+	// checked is set where the objection comes from replay. It keeps the same edit from being proposed again.
 	checked *proposal.Verification
 }
 
@@ -157,7 +157,7 @@ func (i Improver) Run(ctx context.Context, run *runner.Run) error {
 	return errors.Join(p.errs...)
 }
 
-// leaveTimeToDeliver keeps a fifth of the time back, so that a slow model does not cost the drafts made before it.
+// leaveTimeToDeliver reserves a fifth of the remaining time, so that finished drafts are delivered even if the model is slow.
 func leaveTimeToDeliver(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	deadline, ok := ctx.Deadline()
 	if !ok {

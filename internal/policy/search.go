@@ -37,7 +37,7 @@ type SearchInput struct {
 	CanProve bool
 }
 
-// Replay is the means of a search.
+// Replay holds what a search needs to replay cases.
 type Replay struct {
 	Replayer search.Replayer
 	// TokensLeft is what remains of llm.max_run_tokens.
@@ -97,7 +97,7 @@ func (p *pass) affordable(ctx context.Context, due *dueSkill, s search.Search) (
 	return s, true
 }
 
-// searchAndDraft races the editor's candidates, and tells whether the winner stands as a draft.
+// searchAndDraft races the editor's candidates, and tells whether the winner was accepted as a draft.
 func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 	s, err := p.planSearch(ctx, due)
 	if err != nil {
@@ -117,7 +117,7 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 			"in at most %d conversations and about %s tokens", p.run.Config.Improve.Candidates, len(s.Cases.Seen), len(test), conversations, humanize.Comma(int64(conversations*tokensEach))))
 		return true
 	}
-	// The editor is not paid for candidates that cannot be tested.
+	// No tokens are spent on candidates that could not be tested.
 	if _, ok := p.affordable(ctx, due, s); !ok {
 		return false
 	}
@@ -146,7 +146,7 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 	return p.firstThatStands(ctx, due, []Candidate{winner})
 }
 
-// race returns the winner with its comparison, and with an objection where that speaks against it.
+// race returns the best candidate with its replay results, and with an objection if those results rule it out.
 func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced []Candidate) (Candidate, error) {
 	entrantOf := func(c Candidate) (search.Entrant, error) {
 		edited, err := due.Skill.Apply(c.Proposal.Edits, c.Proposal.MaxTurns)
@@ -199,7 +199,7 @@ func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced [
 	return winner, nil
 }
 
-// againstEdit says why a comparison keeps an edit from being proposed, or nothing. final tells that the edit is not to return.
+// againstEdit says why a comparison keeps an edit from being proposed, or nothing. final tells that it must not be proposed again.
 func againstEdit(c search.Comparison) (objection string, final bool) {
 	failed := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed })
 	unknown := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed && one.Unknown() })
@@ -221,7 +221,7 @@ func HasEdit(others []Candidate, c Candidate) bool {
 
 // WorseOnCases says how an edit does worse on a cases file, or nothing. It compares the passes of all cases together,
 // since single cases of a model's runs go up and down by chance.
-// A case that always passed and now never does is no chance, and no gain elsewhere pays for it.
+// A case that always passed and now never does is a regression, whatever the other cases gain.
 func WorseOnCases(cases []proposal.Evaluation) string {
 	var before, after float64
 	var worse []string

@@ -38,7 +38,7 @@ func (p *pass) skipWithNote(ctx context.Context, d *dueSkill, reason string) {
 		p.fail(ctx, d.rate, err)
 		return
 	}
-	// Names are telemetry, so they make no path as they are. The hash keeps apart those that are spelled alike.
+	// Names come from telemetry, so they are sanitised for the path. The hash tells apart those that end up the same.
 	slug := strings.Trim(notInFileName.ReplaceAllString(redact.Text(d.rate.SkillName), "-"), "-")
 	sum := sha256.Sum256([]byte(d.rate.ContextID + "\x00" + d.rate.SkillName))
 	path := filepath.Join(p.run.Config.Data, notesFolder, strings.TrimPrefix(fmt.Sprintf("%.64s-%x.md", slug, sum[:3]), "-"))

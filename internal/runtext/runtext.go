@@ -61,7 +61,7 @@ func ShowCommand(runID string) string {
 	return "skillmend runs show " + word
 }
 
-// Steps words a list of step numbers, such as "steps 3, 7". An empty list is the whole run.
+// Steps formats a list of step numbers, such as "steps 3, 7". An empty list is the whole run.
 func Steps(indexes []int) string {
 	var numbers []string
 	for _, index := range indexes {
@@ -76,7 +76,7 @@ func Steps(indexes []int) string {
 	return "steps " + strings.Join(numbers, ", ")
 }
 
-// Score words a score on one line, such as "helpfulness 0.2 (failed): too vague".
+// Score formats a score on one line, such as "helpfulness 0.2 (failed): too vague".
 func Score(score finding.Score) string {
 	text := score.Name
 	if score.Value != nil {
@@ -96,7 +96,7 @@ func Score(score finding.Score) string {
 	return text
 }
 
-// ToolErrorCounts words how widespread a kind of tool error is.
+// ToolErrorCounts says how widespread a kind of tool error is.
 func ToolErrorCounts(kind finding.ToolError) string {
 	return fmt.Sprintf("in %s (%s, %d passed)",
 		english.Plural(kind.ConversationCount, "conversation", ""), english.Plural(kind.FailedRunCount, "failed run", ""), kind.PassedRunCount)

@@ -34,7 +34,7 @@ type Comparison struct {
 	proposal.Replay
 	// Gain estimates the change in the share of all runs that pass. Unknown trials count for neither side.
 	Gain float64
-	// LossP is the chance of a loss as large from an edit that does nothing.
+	// LossP is the one-sided p-value of a loss.
 	LossP float64
 }
 
@@ -42,7 +42,8 @@ type Comparison struct {
 //
 // The test is an exact sign test over tasks and conversations, since the cases of one move together.
 // Toward a proof, a pass that became unknown counts as a loss, and an unknown that became a pass is no gain.
-// An agent that gives up passes every check that only forbids a call. Such a pass proves nothing unless the edit still does the other cases' work.
+// An agent that gives up passes every check that only forbids a call.
+// Such a pass counts only if the edit still passes cases that require an action.
 func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, all []cases.Case, failureRate float64) (Comparison, error) {
 	before, err := replayer.Run(ctx, old, all)
 	if err != nil {
@@ -67,7 +68,7 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 		c.Cases = append(c.Cases, result)
 		switch unit := one.Run.Unit; {
 		case result.Fixed() && after[i].Abstained && givesUp:
-			// Where the old text did some work, these fixes do not pay for its loss either.
+			// Where the old text did some work, these fixes do not count toward the gain either.
 			if c.DoubtfulFixes++; worked(before) == 0 {
 				c.Gain += weight(one)
 			}
@@ -92,7 +93,7 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 	return c, nil
 }
 
-// worked counts the trials that passed by doing what their check asks for.
+// worked counts the trials that passed by acting, and not only by leaving a call out.
 func worked(trials []cases.Trial) (count int) {
 	for _, trial := range trials {
 		if trial.Result == proposal.TrialPassed && !trial.Abstained {
@@ -102,7 +103,8 @@ func worked(trials []cases.Trial) (count int) {
 	return count
 }
 
-// IsLoss tells whether the edit does worse beyond chance. With few cases, that is when it fixes none, and breaks two or more and most that passed.
+// IsLoss tells whether the edit does significantly worse.
+// With few cases, it is enough that it fixes none, and breaks two or more and most that passed.
 func (c Comparison) IsLoss() bool {
 	broken, passed := c.Count(proposal.CaseResult.Broken), c.Count(func(one proposal.CaseResult) bool { return one.Before == proposal.TrialPassed })
 	return c.LossP <= 2*maxP || c.Count(proposal.CaseResult.Fixed) == c.DoubtfulFixes && broken >= 2 && 2*broken > passed
@@ -132,7 +134,7 @@ func signs(changes map[string]int) (gains, losses int) {
 	return gains, losses
 }
 
-// signTest is the chance of at least so many heads in heads+tails tosses of a fair coin.
+// signTest is the probability of at least so many heads in heads+tails tosses of a fair coin.
 func signTest(heads, tails int) (p float64) {
 	n := float64(heads + tails)
 	lnFactorial := func(x float64) float64 { ln, _ := math.Lgamma(x + 1); return ln }

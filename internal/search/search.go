@@ -17,20 +17,21 @@ type Replayer interface {
 	Run(context.Context, *skills.Skill, []cases.Case) ([]cases.Trial, error)
 }
 
-// Entrant is one edit in the race.
+// Entrant is one of the edits that a search compares.
 type Entrant struct {
 	Skill *skills.Skill
-	// Copied are the runs that the edit holds as examples. Their cases would flatter it, so no entrant is raced on them.
+	// Copied are the runs that the edit holds as examples.
+	// It would pass their cases too easily, so no candidate is compared on them.
 	Copied []string
 }
 
-// Miss is a case that an entrant did not pass.
+// Miss is a case that a candidate did not pass.
 type Miss struct {
 	Case  cases.Case
 	Trial cases.Trial
 }
 
-// Search is one skill's for one night.
+// Search holds the inputs of one skill's search in one night.
 type Search struct {
 	Replayer Replayer
 	Old      *skills.Skill
@@ -39,18 +40,18 @@ type Search struct {
 	FailureRate float64
 	// MaxRuns bounds the conversations.
 	MaxRuns int
-	// Revise, unless nil, may make one more entrant from what the best, given by its place among the entrants, still gets wrong.
+	// Revise, unless nil, may make one more candidate from the cases that the best one still fails. best is that one's index.
 	Revise func(ctx context.Context, best int, misses []Miss) (_ Entrant, made bool, _ error)
 }
 
-// Standing is how an entrant did on the cases that it was raced on.
+// Standing is how a candidate did on the cases that were replayed with it.
 type Standing struct {
 	Cases, Passed int
 }
 
 // Result is what a search found.
 type Result struct {
-	// Standings are in the order of the entrants, with any revised one last. Winner is a place among them.
+	// Standings are in the order of the candidates, with any revised one last. Winner is an index into them.
 	Standings []Standing
 	Winner    int
 	Comparison
@@ -62,7 +63,7 @@ func (s Search) failedShare() float64 { return min(max(s.FailureRate, 0.5), 0.75
 // Test returns the held-out cases on which the winner is compared with the old text. They take at most half of the conversations.
 func (s Search) Test() []cases.Case { return cases.Mix(s.Cases.HeldOut, s.MaxRuns/4, s.failedShare()) }
 
-// Run needs at least one entrant.
+// Run picks the best candidate and tests it on the held-out cases. It needs at least one.
 func (s Search) Run(ctx context.Context, entrants []Entrant) (Result, error) {
 	test := s.Test()
 	r := &race{Search: s, left: s.MaxRuns - 2*len(test)}
@@ -97,7 +98,7 @@ func (s Search) Run(ctx context.Context, entrants []Entrant) (Result, error) {
 	return result, nil
 }
 
-// race is the state of the choice among the entrants.
+// race is the state of the choice among the candidates.
 type race struct {
 	Search
 	runners []*runner
@@ -106,7 +107,7 @@ type race struct {
 	left  int
 }
 
-// runner is an entrant with its trials, by run.
+// runner is a candidate with its trials, by run id.
 type runner struct {
 	Entrant
 	trials map[string]cases.Trial
@@ -126,7 +127,7 @@ func (r *race) replay(ctx context.Context, one *runner, some []cases.Case) error
 	return nil
 }
 
-// betterFirst orders runners by their passes on some cases. It gives 0 for a tie.
+// betterFirst orders candidates by their passes on some cases. It gives 0 for a tie.
 func (r *race) betterFirst(some []cases.Case) func(a, b *runner) int {
 	weight := weights(some, r.FailureRate)
 	score := func(one *runner) (millionths int) {
@@ -172,7 +173,7 @@ func (r *race) halve(ctx context.Context) (*runner, error) {
 	return r.best(alive, r.order), nil
 }
 
-// revise races the best against one more entrant, on the cases that the best has had.
+// revise compares the best candidate with a revision of it, on the cases already replayed.
 func (r *race) revise(ctx context.Context, best *runner) (*runner, error) {
 	var misses []Miss
 	for _, c := range r.order {

@@ -79,7 +79,7 @@ func Serve(ctx context.Context, options Options) error {
 	return nil
 }
 
-// add offers a tool whose results are of the given type. It is the one way out, so all that a tool says is redacted here.
+// add offers a tool whose results are of the given type. Every result passes through here, so this is where it is redacted.
 func add[In, Out any](server *sdk.Server, name, description string, result reflect.Type, run func(context.Context, In) (Out, error)) error {
 	schema, err := jsonschema.ForType(result, nil)
 	if err != nil {

@@ -21,15 +21,15 @@ import (
 // Message is plain text. It holds names, counts and errors, and never a failure's reason or a model's words.
 type Message struct {
 	Title string
-	// Text stands alone, since some services show no title.
+	// Text repeats the title, since some services show no title.
 	Text string
 }
 
 // maxItemBytes keeps a whole message within Telegram's limit of 4,096.
 const maxItemBytes = 3000
 
-// OfRun words what a run did, with links into the review page at pageURL. A run with no news gives false.
-// Each concern in the summary counts as news, so the caller leaves out those that it has told of.
+// OfRun describes what a run did, with links into the review page at pageURL. A run with no news gives false.
+// Each concern in the summary counts as news, so the caller leaves out those already announced.
 func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	var headline, items []string
 	if s.Failed() {
@@ -43,12 +43,12 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	for _, e := range s.Events {
 		switch e.Kind {
 		case "held_back", "stale_overlay":
-			// These two last, and would come again every night.
+			// These two persist, so they would be sent again every night.
 		case "improved", "regressed":
 			commits[e.Kind]++
 			items = append(items, quiet(e.Message, 400))
 		case "damaged", "untracked":
-			// The review page has no page for these. An edit that nobody watches is news every night.
+			// The review page cannot show these, so they get no link. An untracked edit is reported every night.
 			told[e.ProposalID] = true
 			items = append(items, quiet(e.Message, 600))
 		default:
@@ -89,7 +89,8 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	}
 	news := len(items) > 0
 	if found := s.Analyzed; found != nil && len(found.Gaps) > 0 {
-		// Silence would pass for health, so missing verdicts are news each night. The other gaps only go along with news.
+		// Missing verdicts are reported every night, since no message would suggest that all is well.
+		// Other gaps are only added to a message that is sent anyway.
 		news = news || slices.ContainsFunc(found.Gaps, func(gap finding.Gap) bool { return gap.Kind == finding.MissingVerdicts })
 		if lack := gaps.SkillsLackVerdicts(found.Gaps); lack != "" {
 			headline = append(headline, lack)
@@ -102,7 +103,7 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	return compose(strings.Join(headline, ", "), items, pageURL), news
 }
 
-// OfDecision words a person's decision on p.
+// OfDecision describes a person's decision on p.
 func OfDecision(p *proposal.Proposal, pageURL string) Message {
 	what, address := string(p.Status), p.PRURL
 	if p.Revert != nil && p.Revert.Open {
@@ -115,7 +116,7 @@ func OfDecision(p *proposal.Proposal, pageURL string) Message {
 	return compose("an edit was "+what, []string{item}, pageURL)
 }
 
-// Trial is the message with which a user tries the addresses.
+// Trial is the test message that `skillmend notify` sends.
 func Trial(pageURL string) Message {
 	return compose("a test", []string{"News of concerns, proposals, reverts and failed runs will arrive here."}, pageURL)
 }
@@ -190,7 +191,7 @@ func compose(headline string, items []string, pageURL string) Message {
 // Chat services make mentions and links of what stands in angle brackets, and of Markdown's brackets.
 var brackets = strings.NewReplacer("<", "‹", ">", "›", "](", "] (")
 
-// quiet makes untrusted text a line that mentions nobody and links nowhere.
+// quiet turns untrusted text into one redacted line without mentions or links.
 func quiet(s string, limit int) string {
 	return brackets.Replace(inert.Commit(redact.Cut(s, limit)))
 }

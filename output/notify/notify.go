@@ -28,7 +28,7 @@ type target struct {
 	router *router.ServiceRouter
 }
 
-// NewSender reads addresses that are parted by white space. It returns the sender for the usable ones,
+// NewSender parses addresses separated by white space. It returns the sender for the usable ones,
 // and an error for each of the others.
 func NewSender(addresses string) (*Sender, error) {
 	s := &Sender{}

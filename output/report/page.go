@@ -75,7 +75,7 @@ func (p *page) Headline() string {
 	return text
 }
 
-// Idle is the analysis's own word on why the window is empty, where the report closes a run.
+// Idle is the analysis's explanation of an empty window. Only a report written at the end of a night has one.
 func (p *page) Idle() string {
 	if p.Run == nil || p.Run.Analyzed == nil || p.Totals.RunCount > 0 {
 		return ""
@@ -126,7 +126,7 @@ type tag struct {
 
 var pooled = finding.Scope{Pooled: true}
 
-// loader fills a page. room is the length of its longest lists.
+// loader fills a page. maxRows is the length of its longest lists.
 type loader struct {
 	*page
 	source Source
@@ -159,7 +159,7 @@ func load(ctx context.Context, source Source, room int) (*page, error) {
 	return l.page, nil
 }
 
-// limit is the length of a list that gets a fraction of the room.
+// limit returns maxRows divided by divisor, and at least 1.
 func (l *loader) limit(divisor int) int { return max(l.room/divisor, 1) }
 
 func (l *loader) totals(ctx context.Context) error {

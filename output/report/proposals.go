@@ -13,7 +13,7 @@ const (
 	// A diff in the report has at most this many rows, and this many characters in each part of a line.
 	maxDiffRows  = 120
 	maxDiffWidth = 1000
-	// comparedBytes, for each unit of room, bounds the time spent on diffs: both texts are redacted whole.
+	// comparedBytes, times maxRows, bounds the time spent on diffs: both texts are redacted whole.
 	comparedBytes = 5000
 )
 

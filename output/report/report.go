@@ -36,7 +36,7 @@ type Source struct {
 	ContextID string
 	// ByContext tells that each context is mended apart, so that a skill flagged in one of them needs attention.
 	ByContext bool
-	// Run is the run that the report closes, or nil outside one.
+	// Run is the night that writes the report, or nil for the report command.
 	Run *runner.Summary
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // runOfContext returns a copy of a run's summary with what one context may read. An error may name any context, so errors are only counted.
-// Where contexts are not mended apart, the run's skips have no context and are yet all that context's.
+// Where contexts are not mended apart, the run's skips name no context, but all belong to this one.
 func runOfContext(run runner.Summary, contextID string, byContext bool) *runner.Summary {
 	run.Events = slices.DeleteFunc(slices.Clone(run.Events), func(e runner.Event) bool { return e.ContextID != contextID })
 	run.Skipped = slices.DeleteFunc(slices.Clone(run.Skipped), func(s runner.Skip) bool { return s.ContextID != contextID && (byContext || s.ContextID != "") })

@@ -12,7 +12,7 @@ import (
 	"github.com/skillmend/skillmend/output/internal/web"
 )
 
-// timeline is the window's runs as stacked columns, with the outages behind them. Places are fractions of the chart.
+// timeline is the window's runs as stacked columns, with the outages behind them. Coordinates are fractions of the chart.
 type timeline struct {
 	Columns []column
 	// Width is a column's, and Seconds the time that it stands for.

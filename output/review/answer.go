@@ -22,13 +22,13 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // It fails when the client has left.
+	_, _ = page.WriteTo(w) // It fails only when the client has disconnected.
 }
 
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	f := s.explain(r, err)
 	if isAPI(r) {
-		_ = writeJSON(w, f.Status, f) // It fails when the client has left.
+		_ = writeJSON(w, f.Status, f) // It fails only when the client has disconnected.
 		return
 	}
 	s.render(w, r, f.Status, "failure.html", struct {
@@ -53,7 +53,7 @@ func refuse(status int, format string, args ...any) error {
 type failure struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
-	// Diff is the person's change that a decision would go over.
+	// Diff is the person's change that a decision would overwrite.
 	Diff   string `json:"diff,omitempty"`
 	Status int    `json:"-"`
 }

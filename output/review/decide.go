@@ -168,7 +168,7 @@ func resultsFrom(d proposal.Decision, name string, from proposal.Status) bool {
 	return false
 }
 
-// carryOut goes on when the client leaves: a push that is cut off helps nobody.
+// carryOut makes the decision even if the client disconnects, so that a push is never cut off.
 func carryOut(r *http.Request, decide Decide) (*proposal.Proposal, error) {
 	return decide(context.WithoutCancel(r.Context()), r.PathValue("id"), visitorOf(r).Name, web.Line(r.PostFormValue("reason"), 500))
 }

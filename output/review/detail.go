@@ -51,7 +51,7 @@ func (s *server) showDetail(w http.ResponseWriter, r *http.Request, failed *fail
 	return nil
 }
 
-// standing words what a decision has led to.
+// standing describes a proposal's state after a decision.
 func standing(p *proposal.Proposal) string {
 	if p.Revert != nil && p.Revert.Open {
 		return fmt.Sprintf("A revert of the edit to %s is offered: %s", p.SkillName, cmp.Or(p.Revert.PRURL, p.Revert.Branch, p.Revert.Patch))

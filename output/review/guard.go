@@ -34,7 +34,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 
 func hostName(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }
 
-// isOurs accepts any IP address: what the check stops is a stranger's name that was made to resolve to this machine.
+// isOurs guards against DNS rebinding. That needs a host name, so any IP address is accepted.
 func (s *server) isOurs(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil || strings.EqualFold(host, "localhost") || strings.EqualFold(host, s.URL.Hostname())
@@ -90,7 +90,7 @@ func (s *server) identify(w http.ResponseWriter, r *http.Request) (v visitor, kn
 
 const csrfHeader = "X-CSRF-Token"
 
-// fromOurPage tells whether a request that has only a cookie to show may change something.
+// fromOurPage checks the origin and CSRF token of a request that a cookie authenticates. GET and HEAD always pass.
 func (s *server) fromOurPage(r *http.Request, v visitor) bool {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return true
@@ -98,7 +98,7 @@ func (s *server) fromOurPage(r *http.Request, v visitor) bool {
 	return s.origins.Check(r) == nil && same(cmp.Or(r.Header.Get(csrfHeader), r.PostFormValue("csrf_token")), v.CSRF)
 }
 
-// same compares a secret in a time that tells nothing of it, not even its length.
+// same compares in constant time. Hashing first hides the secret's length too.
 func same(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""

@@ -19,7 +19,7 @@ type runsPage struct {
 	Problem string
 	Of      figures.Runs
 	Window  finding.Window
-	// Narrowed tells that a kind of failure, a fault or a tool error is asked for. Filter words it, if the window has it.
+	// Narrowed tells that a kind of failure, a fault or a tool error is asked for. Filter describes it, if the window has it.
 	Narrowed bool
 	Filter   *filterWords
 	Runs     paged[runRow]

@@ -38,7 +38,7 @@ type skillPage struct {
 	Runs     figures.Top[runRow]
 	RunsLink figures.Runs
 
-	// Open is the newest proposal that is on trial or waits. Without one, Skip and Chosen help to say why.
+	// Open is the newest proposal that is live in an overlay or waits for a decision. Without one, Skip and Chosen help to say why.
 	Open *web.Proposal
 	Skip *notices.Skip
 	// Chosen tells that improve.concerns names one of the concerns.

@@ -81,7 +81,8 @@ func (t *throttle) admit(client netip.Prefix, token string, right bool, now time
 	return g.admit(token, now)
 }
 
-// clientOf is the peer's IPv4 address, or its IPv6 network, since one host can use all of a /64. Headers are not believed.
+// clientOf is the peer's IPv4 address, or its IPv6 network, since one host can use all of a /64.
+// Forwarding headers are not trusted.
 func clientOf(r *http.Request) netip.Prefix {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	address := peer.Addr().Unmap()

@@ -85,7 +85,7 @@ func (a *app) chatByLine(ctx context.Context, session *agent.Session, prompt str
 		if typed {
 			fmt.Fprintf(a.stderr, "%s> ", inert.Line(prompt))
 		}
-		// A read from a terminal cannot be interrupted, so it is left behind.
+		// A read from a terminal cannot be interrupted, so it runs in a goroutine that is abandoned on cancellation.
 		more := make(chan bool, 1)
 		go func() { more <- lines.Scan() }()
 		select {

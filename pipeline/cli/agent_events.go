@@ -97,7 +97,7 @@ func (t *eventTally) add(h agent.Handling) {
 	}
 }
 
-// finish fails for what kept agents from working. A skill's failure is telemetry, and a few bad lines are rejects.
+// finish returns an error if a task could not be run or most lines were rejected. A skill that failed is not an error.
 func (t *eventTally) finish() error {
 	t.app.log.Infof("%s, %d failed; %s woke no agent; %s rejected", english.Plural(t.tasks, "task", ""), t.failed,
 		english.Plural(t.unmatched, "event", ""), english.Plural(t.rejected, "line", ""))

@@ -62,7 +62,7 @@ func (a *app) warehouseOptions(cfg *config.Config) warehouse.Options {
 	options := warehouse.Options{Config: cfg, Lakes: a.flags.analysis.lakes, AsOf: a.now(), ContextID: a.flags.context}
 	options.Derive = a.deriveIfStale
 	options.Warn = func(damage error) { a.log.Warnf("%v", damage) }
-	// The analytics stand without the skills' files.
+	// The analysis works without the skills' files.
 	registry, err := a.loadSkills(cfg)
 	if err != nil {
 		a.log.Warnf("%v; runs are counted under the names that were logged", err)
@@ -179,7 +179,7 @@ func printRates(out io.Writer, found *runner.Analyzed, rates []runner.SkillRate,
 	}
 }
 
-// analysisFlags say which lakes are read and what does the heavy step.
+// analysisFlags say which lakes are read, and by which engine.
 type analysisFlags struct {
 	lakes  []string
 	engine analyze.Engine

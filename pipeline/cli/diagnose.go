@@ -128,7 +128,7 @@ func firstLines(lines []string) []string {
 	return lines
 }
 
-// neededTokens words the estimate of a night's tokens.
+// neededTokens formats the estimate of a night's tokens.
 func neededTokens(n runner.NeededTokens) string {
 	count := func(tokens int) string { return humanize.Comma(int64(tokens)) }
 	var parts []string

@@ -56,7 +56,7 @@ func (a *app) initCommand() *cobra.Command {
 			} else if wrote {
 				a.log.Infof("wrote %s, which turns off gemini's tools", setup.GeminiPolicyFile)
 			}
-			// The telemetry is read with the settings just written, which stand even where it cannot be.
+			// The telemetry is read with the settings just written, which are kept even if reading fails.
 			if project.Suggested, err = a.suggestSettings(cmd.Context()); err != nil {
 				a.log.Warnf("no settings were taken from the telemetry: %v", err)
 			} else if err := writeConfig(name, project); err != nil {

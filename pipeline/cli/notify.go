@@ -34,7 +34,7 @@ func (a *app) notifySteps() []runner.Step {
 		return nil
 	}
 	return []runner.Step{{Name: "notify", Phase: runner.Report, Do: func(_ context.Context, run *runner.Run) error {
-		// A wrong address fails a quiet night too, so that it is mended before there is news to lose.
+		// A wrong address fails the step even when there is nothing to send, so that it is fixed before a message is lost.
 		sender, err := notifySender(run.Config)
 		if run.DryRun {
 			return err
@@ -48,7 +48,7 @@ func (a *app) notifySteps() []runner.Step {
 	}}}
 }
 
-// sendNews tells of each concern once. One that could not be sent is news again in the next run.
+// sendNews announces each concern once. If sending fails, the next night tries again.
 func sendNews(run *runner.Run, sender *notify.Sender) error {
 	send := func(summary runner.Summary) error {
 		if message, news := notify.OfRun(&summary, pageURL(run.Config)); news {
@@ -72,7 +72,7 @@ func sendNews(run *runner.Run, sender *notify.Sender) error {
 	return announced.Save(run.Summary.Analyzed.Concerns)
 }
 
-// announce tells of a person's decision. The decision stands whether or not that works.
+// announce sends a notification of a person's decision. A failure to send is only logged.
 func (a *app) announce(cfg *config.Config, p *proposal.Proposal) {
 	sender, err := notifySender(cfg)
 	if err := errors.Join(err, sender.Send(notify.OfDecision(p, pageURL(cfg)))); err != nil {

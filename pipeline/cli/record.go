@@ -26,8 +26,8 @@ func (a *app) executeRecorded(ctx context.Context, run *runner.Run, steps []runn
 	return failure
 }
 
-// failToStart tells of a run that could not open the data directory, and returns cause with whatever else went wrong.
-// It is recorded only where another run has the lock: any other directory that refuses a writer is not ours to write in.
+// failToStart reports a run that could not open the data directory, and returns cause with whatever else went wrong.
+// It is recorded only where another run has the lock: after any other error, the directory may not be safe to write to.
 func (a *app) failToStart(ctx context.Context, run *runner.Run, cause error) error {
 	steps := []runner.Step{{Name: "start", Phase: runner.Prepare, Do: func(context.Context, *runner.Run) error { return cause }}}
 	if errors.Is(cause, lake.ErrLocked) {

@@ -71,7 +71,7 @@ func (a *app) stageCommand(name, short string, options *runOptions, steps func()
 	}
 }
 
-// executeAndPrint prints the summary of a failed run too: what was finished is still news.
+// executeAndPrint prints the summary of a failed run too, since some steps may have finished.
 func (a *app) executeAndPrint(ctx context.Context, cfg *config.Config, dryRun bool, steps []runner.Step) (*runner.Summary, error) {
 	summary, err := a.execute(ctx, cfg, dryRun, steps)
 	if summary == nil {

@@ -26,7 +26,7 @@ func (a *app) skillTexts(cfg *config.Config, registry *skills.Registry) (texts [
 		skill, _ := registry.Find(listed.Name)
 		return skill != listed
 	})
-	// A session can outlive the request that opened it. The desk sets a timeout.
+	// A session can outlive the request that opened it. History sets its own timeout.
 	found, err := a.desk(cfg).History(context.Background(), list)
 	var unread []history.Skill
 	var hiddenUntil time.Time

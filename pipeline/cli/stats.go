@@ -59,7 +59,8 @@ func (a *app) statsCommand() *cobra.Command {
 	return cmd
 }
 
-// ingestNamedArchives spares whoever names an archive an answer that leaves it out. As a reader, it waits for no other writer.
+// ingestNamedArchives loads the archives of --archive, so that the answer includes them.
+// If another process holds the write lock, it only warns.
 func (a *app) ingestNamedArchives(ctx context.Context, cfg config.Config) error {
 	if len(a.flags.archives) == 0 {
 		return nil

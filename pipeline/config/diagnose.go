@@ -1,6 +1,6 @@
 package config
 
-// Diagnose sets how many runs a model reads, and to what end.
+// Diagnose sets how many runs a model reads, and whether it also judges them.
 type Diagnose struct {
 	// MaxRuns bounds the failed runs that are diagnosed for one skill and night, and apart from those the runs that are judged. 0 turns both off.
 	MaxRuns int `yaml:"max_runs"`

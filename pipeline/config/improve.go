@@ -17,9 +17,9 @@ type Improve struct {
 	Candidates int `yaml:"candidates"`
 	// Exclude lists the skills that are never edited, by name or by a pattern such as deploy-*.
 	Exclude Strings `yaml:"exclude"`
-	// CooldownDays is how long a skill rests after a declined or reverted proposal.
+	// CooldownDays is how long a skill gets no new edit after a declined or reverted proposal.
 	CooldownDays int `yaml:"cooldown_days"`
-	// RestDays is how long a skill rests after a refused edit.
+	// RestDays is how long a skill gets no new edit after a refused edit.
 	RestDays int `yaml:"rest_days"`
 }
 

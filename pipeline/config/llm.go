@@ -31,7 +31,7 @@ type LLM struct {
 	HeadersEnv map[string]string `yaml:"headers_env"`
 	// RequestTimeout bounds one request or one run of Command.
 	RequestTimeout time.Duration `yaml:"request_timeout"`
-	// MaxRetries is how often a request is repeated after a passing fault, such as a rate limit.
+	// MaxRetries is how often a request is repeated after a transient error, such as a rate limit.
 	MaxRetries int `yaml:"max_retries"`
 	// Cache keeps the replies about edits in the data directory, so that the same prompt costs nothing again.
 	Cache bool `yaml:"cache"`

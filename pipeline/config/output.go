@@ -16,7 +16,7 @@ import (
 type Serve struct {
 	// Listen is the host and port that the page is served on.
 	Listen string `yaml:"listen"`
-	// URL is the address at which people reach the page, where a proxy or a host name stands before it.
+	// URL is the address at which people reach the page, where that is a proxy's address or a host name.
 	// Notifications link to it, and its host is accepted in requests. Empty means http:// and Listen.
 	URL string `yaml:"url"`
 	// Schedule is a cron expression, read in the timezone setting, at which serve runs the pipeline. Empty means never.
@@ -63,7 +63,7 @@ func parseSchedule(expression string) (cron.Schedule, error) {
 
 // Notify sets where news of proposals, reverts and failed runs goes.
 type Notify struct {
-	// URLsEnv names the environment variable that holds the addresses, parted by spaces. They contain secrets.
+	// URLsEnv names the environment variable that holds the addresses, separated by spaces. They contain secrets.
 	URLsEnv string `yaml:"urls_env"`
 }
 

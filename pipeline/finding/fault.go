@@ -31,7 +31,7 @@ type Fault struct {
 	ContextID string `json:"context_id"`
 	SkillName string `json:"skill_name"`
 	FaultID   string `json:"fault_id"`
-	// Title goes on from "in 3 of 27 failed runs".
+	// Title completes a sentence that starts "in 3 of 27 failed runs".
 	Title string `json:"title"`
 	// Blame is the most frequent among its runs.
 	Blame string `json:"blame"`

@@ -24,7 +24,7 @@ type Gap struct {
 	Kind GapKind `json:"kind"`
 	// Name is the skill, score, outcome or setting.
 	Name string `json:"name"`
-	// Message stands alone.
+	// Message is a full sentence that needs no other field.
 	Message string `json:"message"`
 }
 

@@ -35,7 +35,7 @@ type Impact struct {
 	AfterRateLow      float64 `json:"after_rate_low"`
 	AfterRateHigh     float64 `json:"after_rate_high"`
 
-	// VerdictReason says what keeps the sides from being compared, or a difference from counting.
+	// VerdictReason says why the runs before and after cannot be compared, or why their difference does not count.
 	VerdictReason string `json:"verdict_reason,omitempty"`
 	// Measure is what the counts are of: failure, or tool_error for an edit that answers friction.
 	Measure string `json:"measure,omitempty"`

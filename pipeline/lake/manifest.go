@@ -25,7 +25,7 @@ const (
 // and has yet to list it must not find it empty.
 const readerGrace = 250 * time.Millisecond
 
-// step is one line of a manifest. Carrying it out twice is the same as once.
+// step is one line of a manifest. It is idempotent.
 type step struct {
 	Op string `json:"op"`
 	// Path starts at the data directory, and Staged is a name in the staging directory.
@@ -41,7 +41,7 @@ func (s step) takesFromLake() bool {
 
 func (w *Writer) manifestFile() string { return filepath.Join(w.staging(), "manifest.json") }
 
-// finishCommit carries out a manifest that was left, and empties the staging directory.
+// finishCommit applies a manifest that an interrupted commit left, and empties the staging directory.
 func (w *Writer) finishCommit() error {
 	text, err := os.ReadFile(w.manifestFile())
 	if errors.Is(err, fs.ErrNotExist) {

@@ -64,12 +64,13 @@ const PrintWidth = 2
 
 var htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
 
-// PrintWords returns the words of a text that count in its print. Comments do not, since a client may leave them out.
+// PrintWords returns the words of a text that count in its fingerprint. Comments do not, since a client may leave them out.
 func PrintWords(text string) []string {
 	return strings.Fields(htmlComment.ReplaceAllString(text, " "))
 }
 
-// TextPrint stands for words without keeping them: ten bits of a hash of each. A skill's file can be compared with it
+// TextPrint is a fingerprint of words, from which they cannot be read: ten bits of a hash of each.
+// A skill's file can be compared with it
 // around the places where arguments were filled in, which one hash of the whole text would not allow.
 // A word's two characters come from different sets, so a search for a part of a print matches whole words only.
 func TextPrint(words []string) string {

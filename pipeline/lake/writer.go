@@ -72,7 +72,7 @@ func (d Dir) create() error {
 	return err
 }
 
-// label writes the files that say what the directory is. It raises an older format, since an older skillmend
+// label writes the directory's .gitignore and its format file. It raises an older format, since an older skillmend
 // would add spans without their derived rows.
 func (w *Writer) label() error {
 	if ignore := filepath.Join(w.Path, ".gitignore"); !exists(ignore) {

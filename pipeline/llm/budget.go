@@ -12,17 +12,17 @@ type Usage struct {
 	CachedReplies int
 }
 
-// minReplyTokens is the least room for which a request is worth its prompt.
+// minReplyTokens is the fewest tokens that must be left for the reply, or the request is not sent.
 const minReplyTokens = 128
 
-// budget sets tokens aside before a request, so that requests in parallel cannot overspend together.
+// budget reserves tokens before a request, so that requests in parallel cannot overspend together.
 type budget struct {
 	mu              sync.Mutex
 	limit, reserved int
 	used            Usage
 }
 
-// reserve sets aside the prompt and up to wanted tokens for the reply, and returns the latter.
+// reserve reserves the prompt and up to wanted tokens for the reply, and returns the latter.
 func (b *budget) reserve(prompt, wanted int) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

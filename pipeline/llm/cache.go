@@ -18,7 +18,7 @@ import (
 
 const cacheLifetime = 30 * 24 * time.Hour
 
-// cache keeps replies in files named after their input. Its faults cost only tokens, so it reports none.
+// cache keeps replies in files named after their input. Its errors cost only tokens, so it reports none.
 type cache struct {
 	dir      string
 	settings config.LLM

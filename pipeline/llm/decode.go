@@ -12,7 +12,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-// failedFinishes are the values of finish_reason that mean a fault of the server, whatever text came before it.
+// failedFinishes are the values of finish_reason that mean a server error, whatever text came before it.
 var failedFinishes = []string{"error", "abort", "network_error", "insufficient_system_resource", "model_context_window_exceeded"}
 
 type wireCompletion struct {
@@ -34,7 +34,7 @@ type wireMessage struct {
 	ToolCalls        []json.RawMessage `json:"tool_calls"`
 }
 
-// decode returns a response's reply, or its fault. Gateways send faults with status 200 too, even beside part of a reply.
+// decode returns a response's reply, or its error. Gateways send errors with status 200 too, even beside part of a reply.
 func decode(status int, body []byte) (Reply, Usage, *fault) {
 	var wire wireCompletion
 	if status != http.StatusOK || json.Unmarshal(body, &wire) != nil {

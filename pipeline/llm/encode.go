@@ -8,7 +8,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-// dialect is what a server has shown that it wants.
+// dialect holds the changes to a request that a server turned out to need.
 type dialect struct {
 	maxCompletionTokens, noSchema, toolsWithoutReasoning bool
 }

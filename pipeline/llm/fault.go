@@ -13,11 +13,11 @@ import (
 	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
-// fault is a response that holds no reply.
+// fault is an error response, or any other that holds no reply.
 type fault struct {
-	// status is the response's. For a fault sent with status 200, it is the error's numeric code, else 200.
+	// status is the response's. For an error sent with status 200, it is the error's numeric code, else 200.
 	status int
-	// codes are the error's code and type: servers disagree on which of them names the fault.
+	// codes are the error's code and type: servers disagree on which of them to use.
 	codes          []string
 	param, message string
 }
@@ -105,7 +105,7 @@ func (f fault) mayRefuseSchema() bool {
 		f.badRequest() && (f.param == "" || strings.HasPrefix(f.param, "response_format"))
 }
 
-// temporary tells that the same request may succeed later. A fault under status 200 that gives no code counts as one.
+// temporary tells that the same request may succeed later. An error sent with status 200 that gives no code counts as one.
 func (f fault) temporary() bool {
 	statuses := []int{http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
 	return (slices.Contains(statuses, f.status) || f.status >= 500) && !f.final()

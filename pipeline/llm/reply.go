@@ -30,7 +30,7 @@ type Reply struct {
 	Cached bool `json:"-"`
 }
 
-// Text is the content after its reasoning, whose opening tag a chat template may have taken.
+// Text is the content after its reasoning, whose opening tag may be missing because the chat template wrote it.
 func (r Reply) Text() string {
 	text := r.Content
 	if _, after, found := strings.Cut(text, thinkEnd); found {

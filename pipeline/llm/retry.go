@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 )
 
-// shouldRetry repeats a request after a temporary fault, unless the wait would outlast the run.
+// shouldRetry repeats a request after a temporary error, unless the wait would outlast the run.
 // A request that timed out is not repeated: the model is slow, and may be charging for it.
 func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
 	if err != nil {

@@ -70,7 +70,7 @@ func (s *server) checkRedirect(next *http.Request, earlier []*http.Request) erro
 	return nil
 }
 
-// complete starts from the request that most servers take, and gives way where this one refuses a parameter.
+// complete starts from the request that most servers take, and sends it again in another form if this one refuses a parameter.
 func (s *server) complete(ctx context.Context, request Request, maxTokens int) (Reply, Usage, error) {
 	s.mu.Lock()
 	d := s.dialect
@@ -156,7 +156,7 @@ func buffer(response *http.Response) ([]byte, error) {
 	return body, err
 }
 
-// checkPromptRead catches a server that cut the prompt in silence, as Ollama does. Such a server reports
+// checkPromptRead detects a server that truncated the prompt without an error, as Ollama does. Such a server reports
 // far fewer tokens than any tokenizer would make, or just the size of its context. No context is under 2,000.
 func checkPromptRead(request Request, used Usage) error {
 	sent, read := estimate(request.size()), used.Prompt

@@ -16,7 +16,7 @@ type DamageError struct {
 	ID string
 	// Dir is the folder in which the record is now.
 	Dir string
-	// Cause names the file and its fault.
+	// Cause names the file and what is wrong with it.
 	Cause string
 	// SkillName and ContextID are empty where they are lost too.
 	SkillName, ContextID string

@@ -9,7 +9,7 @@ var (
 	ErrTransition = errors.New("not possible in its status")
 )
 
-// ConflictError means that a decision would go over a person's later change, or clashes with an open pull request.
+// ConflictError means that a decision would overwrite a person's later change, or clashes with an open pull request.
 // Nothing was changed.
 type ConflictError struct {
 	Reason string

@@ -103,7 +103,7 @@ type Rise struct {
 // Fault is a mistake that a model found in RunCount of the DiagnosedCount failed runs that it read.
 type Fault struct {
 	FaultID string `json:"fault_id"`
-	// Title goes on from "in 3 of 27 failed runs".
+	// Title completes a sentence that starts "in 3 of 27 failed runs".
 	Title          string `json:"title"`
 	Blame          string `json:"blame"`
 	RunCount       int    `json:"run_count"`

@@ -44,7 +44,7 @@ func read(dir, id string) (*Proposal, error) {
 	return p, nil
 }
 
-// parseContents returns a draft. With a fault, that has only the skill and the context, as far as the text still shows them.
+// parseContents returns a draft. If the text is damaged, that has only the skill and the context, where those can still be read.
 func parseContents(text []byte, id string) (p *Proposal, fault string) {
 	var saved contents
 	if err := json.Unmarshal(text, &saved); err != nil {
@@ -76,7 +76,8 @@ func salvageContents(text []byte) *Proposal {
 	return p
 }
 
-// addDecisions gives p the decisions before the first fault. There must be count of them at least.
+// addDecisions gives p the decisions before the first damaged line, and describes any damage.
+// Fewer than count decisions is damage too.
 func addDecisions(p *Proposal, lines []byte, count int) (fault string) {
 	for decoder := json.NewDecoder(bytes.NewReader(lines)); len(bytes.TrimSpace(lines[decoder.InputOffset():])) > 0; {
 		var d Decision

@@ -19,13 +19,13 @@ const (
 // Replay compares an edit with the old text, on cases made from runs that neither the editor nor the race of candidates saw.
 type Replay struct {
 	Model string `json:"model"`
-	// Proven tells that the gain is beyond chance.
+	// Proven tells that the gain is statistically significant.
 	Proven bool `json:"proven"`
-	// P is the chance of a gain as large from an edit that does nothing.
+	// P is the one-sided p-value of the gain.
 	P float64 `json:"p"`
 	// Cases is empty where no run could be replayed.
 	Cases []CaseResult `json:"cases"`
-	// UncheckedRuns counts the sampled failed runs that were left out for want of a check.
+	// UncheckedRuns counts the sampled failed runs that were left out because no check could be made for them.
 	UncheckedRuns int `json:"unchecked_runs"`
 	// DoubtfulFixes counts the fixed cases that only leave a call out, where the edit passes too few others to tell that from giving up.
 	DoubtfulFixes int `json:"doubtful_fixes,omitempty"`
@@ -58,7 +58,7 @@ func (c CaseResult) Broken() bool { return c.Before == TrialPassed && c.After ==
 // Unknown tells that a trial on either text is unknown.
 func (c CaseResult) Unknown() bool { return c.Before == TrialUnknown || c.After == TrialUnknown }
 
-// RacedEdit is how far a candidate came in the race.
+// RacedEdit is one candidate's result in a search.
 type RacedEdit struct {
 	Author  string `json:"author"`
 	Summary string `json:"summary"`

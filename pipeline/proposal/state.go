@@ -35,12 +35,12 @@ func Statuses() []Status {
 	return []Status{Draft, Refused, Declined, Superseded, Applied, Proposed, Promoted, Merged, Reverted}
 }
 
-// CanBecome tells whether any proposal may go from s to next. Store.Decide also lets some come back from an end.
+// CanBecome tells whether any proposal may go from s to next. Store.Decide also allows two moves out of a final status.
 func (s Status) CanBecome(next Status) bool {
 	return slices.Contains(successors[s], next)
 }
 
-// Decision is one line of a proposal's record. One without a Status adds facts and moves nothing.
+// Decision is one line of a proposal's record. One without a Status adds facts and leaves the status as it is.
 type Decision struct {
 	Status Status    `json:"status,omitempty"`
 	By     string    `json:"by"`
@@ -128,7 +128,8 @@ func (s *State) Was(status Status) bool {
 	return slices.ContainsFunc(s.Decisions, func(d Decision) bool { return d.Status == status })
 }
 
-// allows is CanBecome, with two ways back from an end: an overlay's edit is applied again once the edit on top of it is reverted,
+// allows is CanBecome plus two moves out of a final status: an overlay's edit is applied
+// again once the edit on top of it is reverted,
 // and an offer that was turned down can be merged all the same.
 func (s *State) allows(next Status) bool {
 	switch {

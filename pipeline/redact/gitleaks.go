@@ -25,8 +25,8 @@ type gitleaksRule struct {
 // replacedRules search far ahead from each keyword, which takes quadratic time. Our own rules find what they do.
 var replacedRules = []string{"curl-auth-header", "curl-auth-user", "private-key"}
 
-// genericRule knows no vendor, and so needs its exceptions. Other rules lose theirs:
-// a scanner spares what looks like an example, and redaction errs the other way.
+// genericRule knows no vendor, and so needs its exceptions.
+// The other rules' exceptions are dropped: they spare what looks like an example, which redaction should hide anyway.
 const genericRule = "generic-api-key"
 
 // nameLength is how much of a variable's name a gitleaks rule reads before the vendor's name.

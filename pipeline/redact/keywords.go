@@ -42,7 +42,7 @@ func newKeywordIndex(keywords []keyword) *keywordIndex {
 	return x
 }
 
-// linkSuffixes lets each state go on as its longest suffix would, where no keyword goes on from it.
+// linkSuffixes adds the failure links: a state without a transition for a byte takes that of its longest suffix.
 func (x *keywordIndex) linkSuffixes() {
 	suffix := make([]uint16, len(x.next))
 	for queue := []uint16{0}; len(queue) > 0; queue = queue[1:] {

@@ -55,7 +55,7 @@ func Find(s string) []Match {
 	text := decode(s, "")
 	found := scan(text)
 	if text.coloured {
-		// A colour may start within a secret, or be all that parts it from the word before.
+		// A colour may start within a secret, or be all that separates it from the word before.
 		found = append(found, scan(decode(s, " "))...)
 	}
 	if text.text != s {

@@ -20,7 +20,7 @@ type Log struct {
 	bar      *progressbar.ProgressBar
 }
 
-// NewLog writes to out, which terminal says is one.
+// NewLog writes to out. terminal tells whether that is a terminal.
 func NewLog(out io.Writer, terminal bool) *Log {
 	return &Log{out: out, terminal: terminal}
 }

@@ -1,4 +1,4 @@
-// Package runner takes the stages of one run through in order and collects what they report. It knows none of them.
+// Package runner executes the stages of one run in order and collects what they report. It imports none of them.
 package runner
 
 import (
@@ -36,7 +36,7 @@ func (r *Run) Scopes() finding.Scopes {
 	return scopes
 }
 
-// Phase says what a step's failure costs and which time limit it is under.
+// Phase says whether a step's failure stops the run, and which time limit applies to it.
 type Phase int
 
 const (

@@ -49,7 +49,7 @@ type SkipList struct {
 	Skips []Skip
 }
 
-// SkipLists parts the skills for which nothing is under way from those that have a proposal already. A list may be empty.
+// SkipLists separates the skipped skills that have a pending proposal from those that have none. A list may be empty.
 func (s *Summary) SkipLists() []SkipList {
 	without, with := SkipList{Title: "No new proposal"}, SkipList{Title: "A proposal is under way"}
 	for _, skip := range s.Skipped {
@@ -98,7 +98,7 @@ type Event struct {
 	ProposalID string `json:"proposal_id"`
 	SkillName  string `json:"skill_name"`
 	ContextID  string `json:"context_id"`
-	// Message is one sentence that stands alone.
+	// Message is one full sentence that needs no other field.
 	Message string `json:"message"`
 	URL     string `json:"url,omitempty"`
 	// Commit is set, and ProposalID is empty, in the verdict on a commit.

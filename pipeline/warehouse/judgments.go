@@ -8,7 +8,7 @@ import (
 	"github.com/skillmend/skillmend/internal/judgments"
 )
 
-// scanJudgments is scan for a table of package judgments. Other lakes have no say in those.
+// scanJudgments is scan for a table of package judgments. Only this data directory's judgments are read.
 func (db *DB) scanJudgments(t table) (string, error) {
 	paths, err := parquetFiles(filepath.Join(judgments.Dir(db.data), t.folder))
 	if err != nil {

@@ -145,7 +145,7 @@ func (db *DB) redefine(view, query string) {
 	db.definitions[view] = views.Definition{Kind: views.View, Text: query, Words: views.Words(query)}
 }
 
-// Unpin makes the statements that follow read all days.
+// Unpin drops the session's range of days, and so makes the statements that follow read all days.
 func (db *DB) Unpin() {
 	db.mu.Lock()
 	defer db.mu.Unlock()

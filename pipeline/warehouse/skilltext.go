@@ -7,7 +7,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/lake"
 )
 
-// template is a skill's instructions, as the prints of the parts that reach the model unchanged.
+// template is a skill's instructions, as the fingerprints of the parts that reach the model unchanged.
 // Between two parts the client fills something in.
 type template struct {
 	parts []string
@@ -81,7 +81,7 @@ func (t template) fitsWhole(ran string, argumentWords int) bool {
 		}
 		filled -= len(part)
 	}
-	// More words than were filled in are words that the skill has lost since.
+	// If the gaps hold more words than could have been filled in, the text that ran had words that the skill no longer has.
 	unbounded := t.runsCommands || t.arguments > 0 && argumentWords == 0
 	return unbounded || filled/lake.PrintWidth <= t.arguments*argumentWords+t.variables*max(argumentWords, variableWords)
 }

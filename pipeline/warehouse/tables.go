@@ -155,7 +155,7 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 // heldFile matches the paths that hold returns.
 var heldFile = regexp.MustCompile(`/dev/fd/\d+`)
 
-// nameHeldFiles has an error of DuckDB's name the files that it knows only by their descriptors.
+// nameHeldFiles replaces the /dev/fd paths in a DuckDB error by the files' real names.
 func (db *DB) nameHeldFiles(err error) error {
 	if err == nil || !heldFile.MatchString(err.Error()) {
 		return err

@@ -128,7 +128,7 @@ func (a *Attempt) stop(ctx context.Context, err error) {
 	}
 }
 
-// judge gives the verdict on an attempt that the model ended. It goes by what the tools said, never by the answer's wording.
+// judge sets the outcome of an attempt that the model ended. It goes by what the tools said, never by the answer's wording.
 func (a *Attempt) judge() {
 	firstFailed := slices.IndexFunc(a.Calls, func(c Call) bool { return c.Failed })
 	switch fault := a.openFault(); {

@@ -43,7 +43,7 @@ type task struct {
 	desk *desk
 }
 
-// desk is one agent's tasks: those that run, and those that wait, by the rank of their priority.
+// desk holds one agent's tasks: a count of those that run, and those that wait, by the rank of their priority.
 type desk struct {
 	agent   *skills.Agent
 	running int
@@ -99,7 +99,7 @@ func (d *Dispatcher) Run(ctx context.Context, input io.Reader) error {
 	return *readErr
 }
 
-// desks leaves out disabled agents, and those whose id an earlier one has.
+// desks returns a queue for each agent. It leaves out disabled agents, and those whose id an earlier one has.
 func (d *Dispatcher) desks() []*desk {
 	var desks []*desk
 	seen := map[string]bool{}
@@ -146,7 +146,7 @@ func (d *Dispatcher) enqueue(e event, desks []*desk) (tasks int) {
 	return tasks
 }
 
-// start fills the agents' free places, most urgent and then oldest first.
+// start starts waiting tasks up to each agent's limit, most urgent and then oldest first.
 func (d *Dispatcher) start(ctx context.Context, desks []*desk, done chan<- finished) (started int) {
 	for rank := range len(desk{}.waiting) {
 		for _, desk := range desks {

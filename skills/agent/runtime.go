@@ -55,9 +55,9 @@ type Outcome string
 const (
 	// Success is an answer with no failed tool call.
 	Success Outcome = "success"
-	// Retry is an answer after a failed call that was then made good.
+	// Retry is an answer after a failed call whose tool then succeeded.
 	Retry Outcome = "retry"
-	// Replan is an answer that leaves a failed or refused call behind.
+	// Replan is an answer after a failed or refused call whose tool did not succeed later.
 	Replan Outcome = "replan"
 	// Abort is an attempt that ended without an answer.
 	Abort Outcome = "abort"

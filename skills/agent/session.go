@@ -78,7 +78,7 @@ func findSkill(available []*skills.Skill, name string) *skills.Skill {
 
 func (s *Session) load(name string) { s.loaded, s.arguments = name, "" }
 
-// obey carries out a directive that the person typed. That needs no model, and is no attempt.
+// obey applies a directive that the person typed. That needs no model, and is no attempt.
 func (s *Session) obey(order directive, available []*skills.Skill) Result {
 	result := Result{AgentID: s.agent.ID, Outcome: Unknown, Attempts: []Attempt{}}
 	switch skill := findSkill(available, order.load); {

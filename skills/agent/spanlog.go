@@ -68,7 +68,7 @@ func (l *SpanLog) write(lines []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// endsMidLine finds what a crash or a full disk left, which must not swallow the next span.
+// endsMidLine detects a partial last line, as after a crash or a full disk. The next span must not be appended to it.
 func endsMidLine(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {

@@ -59,7 +59,7 @@ const (
 // trace collects the spans of one request, children before parents.
 type trace struct {
 	id, label, message string
-	// shift leads from real time to the runtime's clock.
+	// shift is the offset from real time to the runtime's clock.
 	shift time.Duration
 	spans []span
 }

@@ -77,7 +77,7 @@ func (w *worker) callAll(ctx context.Context, reply llm.Message, g grant, a *Att
 	return err
 }
 
-// call is the one way to a tool, so what the grant leaves out is never executed.
+// call makes every tool call, so a tool that the grant leaves out is never executed.
 func (w *worker) call(ctx context.Context, request llm.ToolCall, g grant, call *Call) error {
 	call.Failed = true
 	name, arguments := g.allowed[request.Name], argumentsOf(request)

@@ -39,7 +39,7 @@ var (
 	}, "|"))
 )
 
-// surplus returns the items of these that are not among those.
+// surplus is the set difference: the items of these that are not in those.
 func surplus(these, those []string) []string {
 	known := map[string]bool{}
 	for _, item := range those {

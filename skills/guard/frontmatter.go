@@ -19,7 +19,7 @@ func (c change) newFrontmatter() string {
 	return ""
 }
 
-// frontmatters counts the blocks that hold a skill's settings. A rule above prose such as "Note: ..." is none.
+// frontmatters counts the blocks that hold a skill's settings. A horizontal rule above prose such as "Note: ..." does not count.
 func frontmatters(instructions string) (count int) {
 	for _, block := range settingsBlock.FindAllString(strings.ReplaceAll(instructions, "\r\n", "\n"), -1) {
 		if settingKey.MatchString(block) {

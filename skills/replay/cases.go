@@ -112,7 +112,7 @@ func (n *names) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(n))
 }
 
-// fault is a cases file that cannot be used.
+// fault is an error at one line of a cases file.
 type fault struct {
 	path    string
 	line    int
@@ -146,7 +146,7 @@ func parse(path string, content []byte) (*File, error) {
 		return nil, fault{path, 1, "larger than the limit of 1 MiB"}
 	}
 	f := &File{tools: map[string]toolSpec{}}
-	// A second decoder keeps step for the lines, since a strict one gives no nodes.
+	// A second decoder reads the same documents for their line numbers, since a strict one gives no nodes.
 	strict, loose := yaml.NewDecoder(bytes.NewReader(content)), yaml.NewDecoder(bytes.NewReader(content))
 	strict.KnownFields(true)
 	for {

@@ -43,7 +43,7 @@ func (e expectation) empty() bool {
 }
 
 // unmet returns the first way in which an attempt falls short, or "".
-// A recorded error is no fault by itself, since a case may be about how the skill copes with one.
+// A recorded error does not fail the case by itself, since a case may be about how the skill copes with one.
 func (e expectation) unmet(a agent.Attempt) string {
 	if a.Answer == "" {
 		return a.Reason

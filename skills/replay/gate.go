@@ -69,7 +69,8 @@ func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error
 	return scores, nil
 }
 
-// unscoredFaults makes errors of a prompt that is too long, and of a reply whose reasoning used all its tokens.
+// unscoredFaults is a model that returns an error for a prompt that is too long, and for
+// a reply whose reasoning used all its tokens.
 // Both are limits of the model's settings, which the runtime would hold against the skill.
 type unscoredFaults struct {
 	model agent.Model

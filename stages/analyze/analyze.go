@@ -38,7 +38,7 @@ var runID = regexp.MustCompile(`^\d{8}T\d{6}`)
 // Run writes the result views of the run's window, makes them the latest, and sums them up in run.Summary.
 // An analysis of one context makes the results of all too, which the review page and the decisions on edits read.
 func Run(ctx context.Context, run *runner.Run, options warehouse.Options, engine Engine) error {
-	// Readers see whole results only: they are written aside, renamed, and then linked.
+	// Readers see whole results only: they are written to a staging folder, renamed, and then linked.
 	staging, dir := filepath.Join(run.Data.Results(), unfinished), filepath.Join(run.Data.Results(), run.Summary.RunID)
 	if err := emptyDir(staging); err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package diagnose has a model read runs. It says where each failed run went wrong and groups those diagnoses into faults,
-// and as a judge it gives verdicts on runs that have none. A model that cannot do so fails no run of skillmend.
+// and as a judge it gives verdicts on runs that have none. If the model fails at this, the night goes on without an error.
 package diagnose
 
 import (
@@ -161,7 +161,8 @@ func shareOfTimeLeft(ctx context.Context, share float64) (context.Context, conte
 	return context.WithTimeoutCause(ctx, time.Duration(share*float64(time.Until(deadline))), errTime)
 }
 
-// diagnose reads and groups one subject's runs. Requests to the model end with toRead and toGroup, and what they gave is saved within ctx.
+// diagnose reads and groups one subject's runs. toRead and toGroup bound the requests to the model.
+// The replies are saved under ctx, which lasts longer.
 func (r *reader) diagnose(ctx, toRead, toGroup context.Context, results *warehouse.DB, subject savedSubject, skill *skills.Skill) error {
 	questions, err := r.unread(ctx, results, subject, skill)
 	if err != nil {

@@ -34,7 +34,7 @@ type question struct {
 	judge bool
 }
 
-// reading is a reply that passed the checks.
+// reading is the model's verdict or diagnosis of one run, after it passed the checks.
 type reading struct {
 	of      judgments.Run
 	verdict string

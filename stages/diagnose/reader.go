@@ -22,9 +22,10 @@ const (
 	minRunBytes = 3000
 	// replyTokens is a typical reply, without a reasoning model's hidden tokens.
 	replyTokens = 400
-	// After so many runs in a row without a reading, the model is not asked again tonight.
+	// After so many runs in a row without a usable reply, the model is not asked again tonight.
 	maxFailures = 8
-	// Until it has given one reading, fewer end a skill's turn. The next skill gets a try, since the cause may be in the skill or its runs.
+	// Before the first usable reply, this many failures end the work on a skill.
+	// The next skill gets a try, since the cause may be in the skill or its runs.
 	maxFailuresAtFirst = 3
 )
 
@@ -86,8 +87,8 @@ func (r *reader) parallel() int {
 	return 4
 }
 
-// readAll returns the readings in the questions' order, and says why some are missing. It leaves keep tokens unspent.
-// Until the model has given one reading, questions go one at a time, so that a model that cannot give any costs little.
+// readAll returns the assessments in the questions' order, and says why some are missing. It leaves keep tokens unspent.
+// Until the model has given one usable reply, questions go one at a time, so that a model that cannot give any costs little.
 func (r *reader) readAll(ctx context.Context, of subject, questions []question, keep int) (readings []reading, shortfall string) {
 	if len(questions) > 0 && r.stopped == nil {
 		r.run.Log.Infof("%s is reading %d of the runs of %s", r.Model.Name(), len(questions), of.label())

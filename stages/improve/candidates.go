@@ -48,7 +48,8 @@ func (e *editors) Candidates(ctx context.Context, target policy.Target) ([]polic
 	return append(written, builtIn...), err
 }
 
-// builtInCandidates leaves out those that need a proof where none can be had. The error says why there are no notes.
+// builtInCandidates leaves out those that need a proof if too few cases are held out for one.
+// The error says why there are no notes.
 func (e *editors) builtInCandidates(ctx context.Context, target policy.Target) (candidates []policy.Candidate, _ error) {
 	e.recipes, e.quotes = map[*proposal.Proposal]rules.Recipe{}, wordsOf(target).inProse()
 	for _, recipe := range rules.Recipes(e.examples(target, target.Search.Cases)) {
@@ -130,7 +131,7 @@ func (e *editors) Revise(ctx context.Context, target policy.Target, best policy.
 		for _, miss := range misses {
 			missed = append(missed, miss.Case)
 		}
-		// Half of the misses stay, on which the new examples can show their worth.
+		// At most half of the misses become examples, so that the others can test the revision.
 		more := first(e.examples(target, missed), min(moreExamples, len(misses)/2))
 		if recipe.Examples = slices.Concat(recipe.Examples, more); len(more) == 0 {
 			return policy.Candidate{}, nil

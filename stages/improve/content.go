@@ -57,7 +57,7 @@ func (w runWords) inProse() *runtext.Quotes {
 	return runtext.NewQuotes(slices.Concat(w.given, w.agent), slices.Concat(w.names, w.errorKinds))
 }
 
-// inEdits finds what an edit may not copy. It may hold up a call or a reply of the agent's as the one to follow.
+// inEdits finds what an edit may not copy. The agent's own calls and replies are allowed, since an edit may show one as an example.
 func (w runWords) inEdits() *runtext.Quotes {
 	return runtext.NewQuotes(w.given, slices.Concat(w.names, w.errorKinds))
 }

@@ -34,7 +34,7 @@ type fileState struct {
 	Checksum uint32 `json:"checksum"`
 }
 
-// readCatalog takes a catalog that is missing or damaged for that of an old lake.
+// readCatalog returns an empty catalog of version 0 where the file is missing or damaged.
 func readCatalog(lakeDir string) *catalog {
 	c := &catalog{}
 	if text, err := os.ReadFile(filepath.Join(lakeDir, catalogName)); err != nil || json.Unmarshal(text, c) != nil || c.Files == nil {

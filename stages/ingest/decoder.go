@@ -20,7 +20,7 @@ import (
 type decoder struct {
 	ctx   context.Context
 	queue chan func() error
-	// room bounds the bytes on the way. A chunk that is larger takes all of it.
+	// room bounds the bytes being decoded. A chunk that is larger takes all of it.
 	room     *semaphore.Weighted
 	capacity int64
 }
@@ -48,7 +48,7 @@ func decodeInOrder(ctx context.Context, send func(*decoder) error) error {
 	return group.Wait()
 }
 
-// then has take run after all that was sent before.
+// then queues take to run after everything that was sent before.
 func (c *decoder) then(take func() error) error {
 	select {
 	case c.queue <- take:
@@ -58,7 +58,7 @@ func (c *decoder) then(take func() error) error {
 	}
 }
 
-// sendAll has take run for each chunk of a file. It returns why reading stopped, if not at the end, apart from its own error.
+// sendAll decodes each chunk of a file and queues take for it. stopped is the read error that ended the file early, if any.
 func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *frame.Reader, progress *runner.Progress,
 	take func(frame.Chunk, *format.Batch) error,
 ) (stopped, err error) {

@@ -73,7 +73,7 @@ func (s *eventSpool) writePending() error {
 	return err
 }
 
-// finish ends the adding, and lets take begin.
+// finish must be called after the last add and before the first take.
 func (s *eventSpool) finish() error {
 	err := cmp.Or(s.writePending(), s.writer.Flush())
 	slices.SortFunc(s.index, func(a, b eventGroup) int { return compareKeys(a.span, b.span) })

@@ -75,7 +75,7 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 	return errors.Join(append(j.failures, explain(err))...)
 }
 
-// limitMemory has the collector keep garbage from doubling what the bounded stages hold. It returns its own undoing.
+// limitMemory sets Go's soft memory limit, so that garbage does not double the memory in use. restore undoes it.
 func limitMemory() (restore func()) {
 	before := debug.SetMemoryLimit(-1)
 	debug.SetMemoryLimit(min(before, int64(176+8*min(runtime.GOMAXPROCS(0), 12))<<20))

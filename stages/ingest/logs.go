@@ -179,12 +179,13 @@ func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
 	return r.commitLogs()
 }
 
-// startsAsRecord tells the first part of a record from other bytes that a JSON parser has not yet found fault with.
+// startsAsRecord tells the first part of a record from other bytes that are merely not yet invalid JSON.
 func startsAsRecord(head []byte) bool {
 	return frame.StartsAsJSON(head) && http.DetectContentType(bytes.Trim(head, frame.Filler)) != "application/octet-stream"
 }
 
-// mark leaves no checkpoint in a file that gave nothing, so that every run reports it, and a later version can read it.
+// mark records the file's checkpoint.
+// A file that gave no record gets none, so that every run reports it, and a later version can read it.
 func (r *logReading) mark(done bool) {
 	if r.file.Stamp != (logfile.Stamp{}) && (!r.whole || !r.yield.nothing()) {
 		r.place.Format, r.place.Rules = lake.Format, r.in.formats.Rules

@@ -72,7 +72,8 @@ func (j *job) joinParts(in input, batch *format.Batch) (duplicates int64, err er
 	return duplicates, err
 }
 
-// dropParts rejects the parts that are too old, and the oldest of those that do not fit in room. It forgets those whose span came whole.
+// dropParts rejects the parts that are too old, and the oldest of those that do not fit in maxBytes.
+// It forgets those whose span came whole.
 func (j *job) dropParts(room int) error {
 	waiting := &j.store.Parts
 	oldestFirst := func(a, b waitingPart) int {

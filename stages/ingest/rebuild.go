@@ -109,7 +109,7 @@ func acceptChange(data *lake.Writer, c *catalog, name string, log *runner.Log) e
 	return err
 }
 
-// replaceDerived has tx take the old files away before it publishes the new, so that no reader sees a row twice.
+// replaceDerived has tx remove the old files before it publishes the new, so that no reader sees a row twice.
 func replaceDerived(ctx context.Context, data *lake.Writer, tx *lake.Tx, c *catalog) (Rebuilt, error) {
 	work := tx.Stage()
 	if err := os.Mkdir(work, lake.DirMode); err != nil {

@@ -25,11 +25,12 @@ func undoes(v timeline.Version) bool {
 	return strings.HasPrefix(v.Subject, "Revert ") || strings.Contains(v.Message, "skillmend: revert ")
 }
 
-// arrival is where an edit came to the base: the indexes of the first and the last version of its merge.
+// arrival is where an edit reached the base branch: the indexes of the first and the last version of its merge.
 type arrival struct{ first, last int }
 
 // findArrival looks for the merge of the edit among a file's versions. The first version is no change, and never counts.
-// The surest sign wins: the record, the commit's message, merges (which may be nil), the edit's words, and last the time of the forge's merge.
+// It tries these in order, the most reliable first: the recorded commit, the commit's message, merges (which may be
+// nil), the edit's words, and last the time of the forge's merge.
 func (m matcher) findArrival(versions []timeline.Version, merges func(timeline.Version) bool) (arrival, bool) {
 	p, merge, offered := m.p, lastDecision(m.p, proposal.Merged), offeredAt(m.p)
 	// The same words, or a branch of the same name, may have come and gone before the offer.
@@ -60,7 +61,7 @@ func namesOffer(subject string, p *proposal.Proposal) bool {
 		p.PRNumber != 0 && strings.HasSuffix(subject, fmt.Sprintf("(#%d)", p.PRNumber))
 }
 
-// endOfMerge goes on from our commit to the last of a reviewer's that a forge rebased or fast-forwarded along with it.
+// endOfMerge returns the index of the merge's last version. A rebase or a fast-forward may bring a reviewer's commits after ours.
 func endOfMerge(p *proposal.Proposal, versions []timeline.Version, i int) int {
 	before, ours := versions[i-1], versions[i]
 	if p.PRNumber == 0 || ours.Email != git.Email {

@@ -14,7 +14,7 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/timeline"
 )
 
-// tipsPath is where Sync notes how far it has fetched the forge's base, since a fetch of ours moves none of the user's refs.
+// tipsPath is the file in which Sync records the fetched tip of the forge's base branch, since its fetch updates no local ref.
 func (j *job) tipsPath() string { return filepath.Join(j.data.Cache(), "base-tips.json") }
 
 // timeline returns the reader of the skills' past.

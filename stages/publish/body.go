@@ -76,7 +76,8 @@ var footers = map[kind]string{
 	revert:  "Merge it to undo the edit. Or close it: the edit stays, and skillmend will not ask again.",
 }
 
-// shorten drops the longest blocks until the body fits. It drops them whole, since half a code span would set its text free.
+// shorten drops the longest blocks until the body fits.
+// It drops them whole, since a code span that is cut would let its text be read as Markdown.
 func shorten(blocks []string, end string) string {
 	for {
 		body := strings.Join(blocks, "\n\n") + end

@@ -20,7 +20,7 @@ func titleReason(e proposal.Evidence) string {
 	return fmt.Sprintf("which failed %d of %d runs", e.FailedExecutions, e.TotalExecutions)
 }
 
-// concernEnded goes on from "the skill".
+// concernEnded completes a sentence that starts with "the skill".
 func concernEnded(e proposal.Evidence) string {
 	if e.Concern == "" || e.Concern == finding.Failing {
 		return "is no longer flagged"
@@ -30,7 +30,7 @@ func concernEnded(e proposal.Evidence) string {
 
 func percent(count, total int) float64 { return 100 * float64(count) / float64(max(total, 1)) }
 
-// concernCounts goes on from the skill's name. quoted makes telemetry inert.
+// concernCounts returns the text that follows the skill's name. quoted makes telemetry inert.
 func concernCounts(e proposal.Evidence, quoted func(string, int) string) string {
 	text := fmt.Sprintf("failed %d of %d runs (%.0f%%, with a 95%% interval of %.0f%% to %.0f%%) from %s to %s.",
 		e.FailedExecutions, e.TotalExecutions, 100*e.FailureRate, 100*e.RateLow, 100*e.RateHigh, day(e.WindowStart), day(e.WindowEnd))

@@ -27,7 +27,7 @@ func (j *job) setAsideDamaged() error {
 	return err
 }
 
-// reportUntracked names what is still out in the world of each proposal whose record is lost.
+// reportUntracked reports the overlay, pull request, branch or patch that remains of each proposal whose record is lost.
 func (j *job) reportUntracked() error {
 	lost, err := j.store.Lost()
 	for _, d := range lost {
@@ -58,7 +58,7 @@ func (j *job) leftOf(d *proposal.DamageError) string {
 	return "it may have a branch or a patch file. Merge or delete that"
 }
 
-// reportDamage adds news to the run's summary. A person's decision has no summary, so there it is a warning.
+// reportDamage adds an event to the run's summary. A person's decision has no summary, so there it is a warning.
 func (j *job) reportDamage(kind string, d *proposal.DamageError, format string, args ...any) {
 	p := &proposal.Proposal{ID: d.ID, SkillName: cmp.Or(d.SkillName, "an unknown skill"), ContextID: d.ContextID}
 	j.reportEvent(runner.Event{
@@ -74,7 +74,7 @@ func (j *job) reportEvent(e runner.Event) {
 	j.run.Summary.Events = append(j.run.Summary.Events, e)
 }
 
-// setAsideJournal gives up the note of an interrupted change, and leaves the overlay as it is.
+// setAsideJournal quarantines the journal entry of an interrupted change, and leaves the overlay as it is.
 func (j *job) setAsideJournal(cause error) error {
 	moved, err := quarantine.Move(j.journalPath(), filepath.Join(j.store.DamagedDir(), "overlay.pending"))
 	if err == nil {
@@ -101,7 +101,8 @@ func (j *job) oldestLostPull() (int, error) {
 	return oldest, err
 }
 
-// holdForLostOffer keeps a skill from a second branch or patch while a lost record may have one. A forge can be asked instead.
+// holdForLostOffer prevents a second branch or patch for a skill while a lost record may have one.
+// Pull requests need no such check, since the forge lists them.
 func (j *job) holdForLostOffer(o *offer) error {
 	lost, err := j.store.Lost()
 	for _, d := range lost {

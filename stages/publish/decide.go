@@ -73,7 +73,7 @@ func (d *Desk) decide(ctx context.Context, id, by, reason string, do func(contex
 	defer cancel()
 	j := d.start(&runner.Run{AsOf: d.Now()}, by)
 	j.byHand = true
-	// The first look keeps a wrong id from making a data directory.
+	// This first read keeps a wrong id from creating a data directory.
 	p, err := j.store.Get(id)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func wrongStatus(p *proposal.Proposal, verb string) error {
 	return fmt.Errorf("proposal %s is %s, and cannot be %s: %w", p.ID, p.Status, verb, proposal.ErrTransition)
 }
 
-// Impact is what the last analysis says of a proposal, or nil. Its lack keeps no person from deciding, so a failure is only a warning.
+// Impact is what the last analysis says of a proposal, or nil. A person can decide without it, so a failure is only a warning.
 func (d *Desk) Impact(ctx context.Context, p *proposal.Proposal) *finding.Impact {
 	if p.LiveAt == nil {
 		return nil

@@ -32,7 +32,7 @@ func (j *job) deliver(ctx context.Context, o *offer) error {
 		} else if err := j.holdForLostOffer(o); err != nil {
 			return err
 		}
-		// The forge may have shown that this very offer was made already, by a run that never heard the answer.
+		// The forge may have shown that this very offer was made already, by a run that never got the forge's response.
 		if o.p, err = j.store.Get(o.p.ID); err != nil {
 			return err
 		} else if !o.kind.accepts(o.p) {
@@ -73,8 +73,8 @@ func (j *job) recordOffer(ctx context.Context, o *offer, at place, err error) er
 	return err
 }
 
-// checkManners keeps a skill to one offer at a time, and to the answers that people gave.
-// Selection sees to the same, but may have run before the forge was heard.
+// checkManners enforces one open offer for each skill, publish.max_open and the cooldown, and refuses an edit that was turned down.
+// The improve stage checks the skill's history too, but may have run before the forge was synced.
 func (j *job) checkManners(o *offer) error {
 	for address, skill := range j.open {
 		if skill == o.p.SkillName || skill == slug(o.p.SkillName) {
@@ -126,7 +126,7 @@ func promotionClosedAt(p *proposal.Proposal) (at time.Time) {
 	return at
 }
 
-// branches is where an offer's branch is to be: in the clone, or on its remote.
+// branches looks up and creates branches, either in the clone or on its remote.
 type branches struct {
 	// tip returns "" for a name that is free.
 	tip    func(ctx context.Context, branch string) (string, error)
@@ -134,7 +134,7 @@ type branches struct {
 }
 
 // commit puts the offer on a branch that starts at file's commit. A branch that exists is never moved:
-// it is taken as it is where an earlier run made it for this change, and passed over otherwise.
+// it is taken as it is if an earlier run made it for this change, and otherwise the next name is tried.
 func (j *job) commit(ctx context.Context, o *offer, repo git.Repo, file git.File, in branches) (string, error) {
 	for n := 0; ; n++ {
 		branch := o.branch(n)
@@ -159,7 +159,7 @@ func (j *job) commit(ctx context.Context, o *offer, repo git.Repo, file git.File
 	}
 }
 
-// leftBehind tells whether tip is a commit of ours that makes the offer's change, and that the base has not taken in.
+// leftBehind tells whether tip is a commit of ours that makes the offer's change, and that is not merged into the base.
 func leftBehind(ctx context.Context, o *offer, repo git.Repo, base git.File, tip string) (bool, error) {
 	if author, err := repo.Author(ctx, tip); author != git.Email {
 		return false, err

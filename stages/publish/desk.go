@@ -1,4 +1,5 @@
-// Package publish delivers proposals as overlays, pull requests, branches or patch files, and sees each through to its end.
+// Package publish delivers proposals as overlays, pull requests, branches or patch files, and
+// tracks each until it is merged, declined or reverted.
 package publish
 
 import (
@@ -26,7 +27,7 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/timeline"
 )
 
-// self is who decides when no person does.
+// self is the name recorded for automatic decisions.
 const self = "skillmend"
 
 // Desk acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
@@ -54,7 +55,7 @@ type job struct {
 	run    *runner.Run
 	scopes finding.Scopes
 	by     string
-	// byHand tells that a person decides, who may overrule earlier answers.
+	// byHand tells that a person makes the decision, and so may overrule earlier ones.
 	byHand   bool
 	data     lake.Dir
 	store    *proposal.Store
@@ -65,7 +66,7 @@ type job struct {
 	open map[string]string
 	// fetched has the clones, by their roots, into which this job has fetched the forge's base.
 	fetched map[string]timeline.Tip
-	// rebuilt has the ids of the proposals that this job recovered from the forge. Their past is no news.
+	// rebuilt has the ids of the proposals that this job recovered from the forge. Their earlier events are not reported.
 	rebuilt map[string]bool
 	// ids has the proposals of each context and skill. It is nil until needed.
 	ids map[[2]string][]string
@@ -118,7 +119,7 @@ func (j *job) decision(status proposal.Status, reason string) proposal.Decision 
 	return proposal.Decision{Status: status, By: j.by, At: j.run.AsOf, Reason: reason}
 }
 
-// tell adds news to the run's summary. The sentence that format starts goes on from the proposal's name.
+// tell adds an event to the run's summary. Its message is "Proposal ID for SKILL", followed by format.
 func (j *job) tell(kind string, p *proposal.Proposal, address, format string, args ...any) {
 	j.run.Summary.Events = append(j.run.Summary.Events, runner.Event{
 		Kind: kind, ProposalID: p.ID, SkillName: p.SkillName, ContextID: p.ContextID, URL: address,
@@ -133,7 +134,7 @@ func subject(p *proposal.Proposal) string {
 	return p.SkillName + " in context " + p.ContextID
 }
 
-// blame names the proposal that an error, which may be nil, is about.
+// blame wraps an error with the proposal's skill and id. It returns nil for nil.
 func blame(p *proposal.Proposal, err error) error {
 	if err == nil {
 		return nil
@@ -141,7 +142,7 @@ func blame(p *proposal.Proposal, err error) error {
 	return fmt.Errorf("%s (proposal %s): %w", subject(p), p.ID, err)
 }
 
-// The locks. One who needs both takes gitLock first, so a revert of an overlay never waits for the network.
+// The locks. Code that needs both takes gitLock first, so a revert of an overlay never waits for the network.
 const (
 	gitLock     = ".git.lock"
 	overlayLock = ".overlay.lock"

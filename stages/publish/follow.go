@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// commentDays is how long after a pull request ended its comments are worth four requests.
+	// commentDays is how long after a pull request ended its comments are still fetched, which takes four requests.
 	commentDays = 180
 	// commentsLimit is how many characters of a pull request's comments are kept.
 	commentsLimit = 2000
@@ -51,7 +51,7 @@ func (j *job) followForge(ctx context.Context) error {
 	return nil
 }
 
-// listPulls returns every pull request that can hold news, oldest first.
+// listPulls returns every pull request that may have changed since the last sync, oldest first.
 func (j *job) listPulls(ctx context.Context, client *forge.Client, all []*proposal.Proposal) ([]forge.Pull, error) {
 	// Everything older than the newest in the record was seen before. Of that, only an offer that waits,
 	// or one so lately closed that someone may reopen it, is looked at again.

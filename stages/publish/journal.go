@@ -18,8 +18,9 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 )
 
-// overlayChange is a change to an overlay file together with its record. It is noted, then made, then recorded,
-// so after a crash the file tells whether it happened, and no file that a person has touched since is written again.
+// overlayChange is a write-ahead journal entry: a change to an overlay file, with the decision that records it.
+// The entry is written first, then the file, then the decision.
+// After a crash the file's content tells whether the change happened, so recovery never overwrites a person's later edit.
 type overlayChange struct {
 	ID string `json:"id"`
 	// File is relative to the overlay directory.
@@ -36,7 +37,7 @@ func (j *job) journalPath() string {
 	return filepath.Join(j.data.Proposals(), ".overlay.pending")
 }
 
-// withOverlays runs do as the only one who changes overlays, once any change that a crash interrupted is settled.
+// withOverlays runs do under the overlay lock, after recovering any change that a crash interrupted.
 func (j *job) withOverlays(ctx context.Context, do func() error) error {
 	return j.locked(ctx, overlayLock, func() error {
 		note, err := os.ReadFile(j.journalPath())
@@ -52,7 +53,7 @@ func (j *job) withOverlays(ctx context.Context, do func() error) error {
 	})
 }
 
-// settleJournal finishes the change in a note, or sets the note aside where it or its proposal is damaged.
+// settleJournal finishes the change in a journal entry, or quarantines the entry where it or its proposal is damaged.
 func (j *job) settleJournal(note []byte) error {
 	var c overlayChange
 	if err := json.Unmarshal(note, &c); err != nil {
@@ -72,7 +73,7 @@ func isLost(err error) bool {
 	return isDamaged || errors.Is(err, proposal.ErrNotFound)
 }
 
-// sweep removes what renameio had begun for a file: a hidden one of its name and a number. No reader minds one that stays.
+// sweep removes the temporary files that renameio left for a file: a dot, its name and a number. One that stays is harmless.
 func (j *job) sweep(file string) {
 	dir, name := filepath.Split(filepath.Join(j.Config.Publish.OverlayDir, filepath.FromSlash(file)))
 	entries, _ := os.ReadDir(dir)
@@ -98,7 +99,7 @@ func (j *job) change(c overlayChange) error {
 	return j.finish(c)
 }
 
-// finish records a change if its file was written, and takes the file back if the proposal has moved on meanwhile.
+// finish records a change if its file was written, and restores the file if the proposal's status has changed meanwhile.
 func (j *job) finish(c overlayChange) error {
 	text, err := j.readOverlay(c.File)
 	if err != nil {

@@ -113,8 +113,8 @@ func (j *job) toPatch(ctx context.Context, o *offer, path string) (place, error)
 	return place{patch: filepath.ToSlash(patch)}, err
 }
 
-// followLocal looks for answers to offers that have no pull request. One is taken once the base has the change,
-// and turned down once its branch is deleted without that.
+// followLocal looks for answers to offers that have no pull request.
+// An offer is accepted once the base has the change, and turned down once its branch is deleted without a merge.
 func (j *job) followLocal(ctx context.Context) error {
 	all, err := j.store.List()
 	failures := []error{err}
@@ -216,7 +216,7 @@ func (j *job) findMerge(ctx context.Context, m matcher, ref, path string, a *ans
 	return nil
 }
 
-// takenAt is when the base took an offer in, by the ref's log, since a fast-forward leaves no commit of that time.
+// takenAt is when an offer reached the base branch, according to the reflog, since a fast-forward leaves no commit of that time.
 // Runs from then on count as after the edit, however late it is noticed. It is zero where the log does not tell.
 func takenAt(ctx context.Context, repo git.Repo, ref, name string, offered time.Time, taken func(string) bool) (at time.Time) {
 	moves, _ := repo.Moves(ctx, ref)

@@ -16,14 +16,14 @@ import (
 )
 
 const (
-	// maxMarker leaves most of a body to its reader.
+	// maxMarker keeps the marker under half of a body's limit.
 	maxMarker = 30_000
 	// maxUnpacked bounds what a marker may unpack to, since anyone can write one.
 	maxUnpacked = 4 << 20
 )
 
 // marker is the last line of a pull request's body, and enough to rebuild its proposal without the data directory.
-// It holds nothing that the body and the branch do not show, but for sums.
+// It holds nothing that the body and the branch do not show, except hashes.
 type marker struct {
 	Kind   kind      `json:"kind"`
 	ID     string    `json:"id"`
@@ -41,7 +41,7 @@ type marker struct {
 	Before []byte `json:"before,omitempty"`
 	After  []byte `json:"after,omitempty"`
 
-	// A promotion names its context by a sum, and so its overlay, where that is to go with the merge.
+	// A promotion names its context by a hash. OverlaySum is the hash of the overlay, if the merge is to remove that.
 	ContextSum string     `json:"context_sum,omitempty"`
 	OverlaySum string     `json:"overlay_sum,omitempty"`
 	LiveAt     *time.Time `json:"live_at,omitempty"`

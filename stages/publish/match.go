@@ -16,7 +16,7 @@ type matcher struct {
 	p        *proposal.Proposal
 	original *skills.Skill
 	wording  wording.Edit
-	// byCommit keeps findArrival from knowing a merge by the edit's words.
+	// byCommit keeps findArrival from recognising a merge by the edit's words alone.
 	byCommit bool
 }
 

@@ -46,7 +46,7 @@ type offer struct {
 // errDone means that the skill is already as the offer would leave it.
 var errDone = errors.New("nothing to change")
 
-// fit works out the change to the file as it is today, which a person may have edited since the proposal.
+// fit computes the change against the file as it is today, which a person may have edited since the proposal.
 func (o *offer) fit(ctx context.Context, path, name, today string) (err error) {
 	o.name, o.before = name, today
 	if o.kind == revert {

@@ -13,7 +13,7 @@ import (
 	"github.com/skillmend/skillmend/skills"
 )
 
-// onOverlay runs do on a proposal that has the status, with overlays to itself. verb is what is to be done to the proposal.
+// onOverlay runs do on a proposal that has the status, under the overlay lock. verb names the action in an error.
 func (j *job) onOverlay(ctx context.Context, id string, status proposal.Status, verb string, do func(*proposal.Proposal) error) error {
 	return j.withOverlays(ctx, func() error {
 		p, err := j.store.Get(id)

@@ -20,7 +20,7 @@ const (
 	overlayRemoved = "overlay_removed"
 )
 
-// holdError is a conflict that time will solve, such as too many open pull requests.
+// holdError is a temporary conflict, such as too many open pull requests.
 type holdError struct{ *proposal.ConflictError }
 
 func (e holdError) Unwrap() error { return e.ConflictError }

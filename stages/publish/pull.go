@@ -12,7 +12,7 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
 
-// toForge pushes the offer on top of the remote's base, and opens its pull request. The forge has been followed.
+// toForge pushes the offer on top of the remote's base, and opens its pull request. followForge must have run.
 func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name string) (place, error) {
 	settings := j.Config.Publish
 	remote, err := j.remote(ctx, repo)
@@ -42,7 +42,7 @@ func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name s
 	}
 	pull, err := j.client.Open(ctx, forge.Request{Title: o.title(), Body: o.body(marker), Branch: branch, Base: base, Draft: settings.Draft})
 	if err != nil {
-		// It may be open all the same, so the next offer must count afresh.
+		// The pull request may have been opened anyway, so the next offer must list them again.
 		j.open = nil
 		return place{}, err
 	}
@@ -51,7 +51,8 @@ func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name s
 	return place{branch: branch, url: pull.URL, number: pull.Number}, nil
 }
 
-// foreign tells of a repository, such as a submodule, that is not ours to push to. The configuration's own is taken on trust,
+// foreign tells whether a repository, such as a submodule, is not a clone of publish.repo, and warns if so.
+// The configuration's own is assumed to be one,
 // since its remote may still have the name from before a rename.
 func (j *job) foreign(ctx context.Context, repo git.Repo) bool {
 	settings := j.Config.Publish
@@ -63,7 +64,7 @@ func (j *job) foreign(ctx context.Context, repo git.Repo) bool {
 	return true
 }
 
-// addLabelsAndReviewers only warns of a failure, since the pull request stands without them.
+// addLabelsAndReviewers only warns of a failure, since the pull request is usable without them.
 func (j *job) addLabelsAndReviewers(ctx context.Context, pull forge.Pull) {
 	if err := j.client.AddLabels(ctx, pull.Number, j.Config.Publish.Labels); err != nil {
 		j.Log.Warnf("%s lacks some of publish.labels: %v", pull.URL, err)

@@ -41,7 +41,7 @@ func (f *follower) adopt(ctx context.Context, pull forge.Pull, m marker) (*propo
 	case !known && !errors.Is(err, proposal.ErrNotFound):
 		return nil, err
 	case known && p.SkillName == m.Skill && m.Kind.accepts(p):
-		// A run opened it and never heard the answer.
+		// A run opened it, but never got the forge's response.
 		if pull.Open && m.Kind != revert && !f.run.DryRun {
 			f.addLabelsAndReviewers(ctx, pull)
 		}
@@ -49,7 +49,7 @@ func (f *follower) adopt(ctx context.Context, pull forge.Pull, m marker) (*propo
 	case m.Kind == revert:
 		return nil, nil
 	case known:
-		// Its proposal was settled in ignorance of it, so the story goes on under a new id.
+		// Its proposal was decided without knowledge of this pull request, so that gets a new proposal.
 		m.Kind, m.ID = mend, sum(pull.URL)[:12]
 	}
 	return f.rebuild(pull, m)

@@ -20,13 +20,13 @@ func (j *job) checkOverlays(ctx context.Context) error {
 		}
 		var failures []error
 		seen := map[string]bool{}
-		// A file is its live proposal's, else the newest one's.
+		// Each file is checked against its live proposal, or else the newest one.
 		ended := func(p *proposal.Proposal) bool { return p.Status != proposal.Applied && p.Status != proposal.Promoted }
 		for _, p := range append(slices.DeleteFunc(slices.Clone(all), ended), all...) {
 			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.concerns(p) {
 				continue
 			}
-			// A volume that is not mounted is nobody's decision.
+			// Files that are missing because a volume is not mounted must not count as reverted.
 			if err := j.checkMounted(); err != nil {
 				j.Log.Warnf("the overlays cannot be checked: %v", err)
 				break

@@ -9,8 +9,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// Sync brings the record up to date with the world: it sets damaged records aside, heals what a crash left,
-// learns what people did with each offer, merged edit and overlay, and recovers from the forge the proposals that the data directory lacks.
+// Sync brings the proposals' records up to date: it quarantines damaged records, finishes what a crash interrupted, records what
+// people did with each offer, merged edit and overlay, and recovers from the forge the proposals that the data directory lacks.
 func (d *Desk) Sync(ctx context.Context, run *runner.Run) error {
 	ctx, cancel := d.withTimeout(ctx)
 	defer cancel()
@@ -28,7 +28,7 @@ func (d *Desk) Sync(ctx context.Context, run *runner.Run) error {
 				err = j.fetchBases(ctx)
 			}
 		}
-		// A night with nothing to deliver needs no token, and one with something says so itself.
+		// A night with nothing to deliver needs no token, and a delivery reports a missing one itself.
 		if errors.Is(err, errNoToken) {
 			d.Log.Warnf("the forge was not asked for news: %v", err)
 			err = nil
@@ -48,7 +48,7 @@ type answer struct {
 	url    string
 	// base and commit say where a local branch was merged.
 	base, commit string
-	// old tells that the answer is recovered history, and no news.
+	// old tells that the answer was recovered from the forge's history, and is not reported.
 	old bool
 }
 

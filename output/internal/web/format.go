@@ -55,7 +55,7 @@ func moment(t time.Time) string {
 	return t.UTC().Format("2 Jan 2006, 15:04")
 }
 
-// Seconds words a duration in its one fitting unit.
+// Seconds formats a duration in the unit that suits its size.
 func Seconds(s float64) string {
 	switch size := math.Abs(s); {
 	case size < 10:

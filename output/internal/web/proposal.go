@@ -40,7 +40,7 @@ func (p *Proposal) Compare() error {
 	return err
 }
 
-// Open tells whether the edit is on trial or waits for someone.
+// Open tells whether the edit is live in an overlay or waits for a decision.
 func (p Proposal) Open() bool {
 	return slices.Contains([]proposal.Status{proposal.Draft, proposal.Applied, proposal.Proposed, proposal.Promoted}, p.Status)
 }

@@ -32,7 +32,7 @@ func Policy() string {
 }
 
 // Templates returns the shared parts together with the .html files in own, which may also call funcs.
-// The files are embedded, so a fault in them is the program's, and panics.
+// The files are embedded, so an error in them is a bug, and panics.
 func Templates(own fs.FS, funcs template.FuncMap) *template.Template {
 	t := template.New("").Funcs(Funcs()).Funcs(funcs).Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },

@@ -25,7 +25,7 @@ var configuration []byte
 // Base is the sample repository's first branch.
 const Base = "main"
 
-// faults are the gaps in two of the bundled skills, as a supervisor would word them.
+// faults are the gaps in two of the bundled skills, as a supervisor would describe them.
 var faults = map[string][]string{
 	"execution": {
 		"execute_testcase refused TC_{n}: take_control was never called for the device",

@@ -37,7 +37,7 @@ func (s snapshot) attributes(ctx context.Context, hasRun bool) ([]attribute, err
 	return slices.DeleteFunc(all, func(a attribute) bool { return !gaps.Writable(a.Key) }), err
 }
 
-// candidate is an attribute with the lines that would have it read. The first line is the list that names it.
+// candidate is an attribute with the settings that would make the analysis read it. The first adds it to a list under otel.
 type candidate struct {
 	attribute
 	settings []gaps.Setting
@@ -46,7 +46,7 @@ type candidate struct {
 // maxTries is how many candidates are tried for each part of a run.
 const maxTries = 3
 
-// suggestAttributes tries the likeliest attributes for what runs lack, and suggests those that the runs then gain it from.
+// suggestAttributes tries the likeliest attributes for what runs lack, and suggests those that supply it.
 func (r *Report) suggestAttributes(ctx context.Context, s snapshot) error {
 	if s.spans.InRuns == 0 {
 		return nil

@@ -11,7 +11,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
 
-// examine goes from what makes a run, to what judges it, to what describes it. Each step sees the lines of those before it.
+// examine checks how runs are identified, then their verdicts, then their other attributes.
+// Each step assumes the settings that the earlier ones suggested.
 func (r *Report) examine(ctx context.Context, options warehouse.Options) error {
 	end, found, err := r.chooseWindow(ctx, options)
 	if err != nil || !found {

@@ -119,7 +119,7 @@ func tellingWords(name string) []string {
 	return slices.DeleteFunc(gaps.Words(name), func(word string) bool { return slices.Contains(fillerWords, word) })
 }
 
-// skillNamedBy returns the skill that has the most words of all whose words are in name, or none where two have as many.
+// skillNamedBy returns the skill with the most words among those whose words all occur in name, or none on a tie.
 // same means that the name has no other words.
 func skillNamedBy(name string, skills map[string]string) (skill string, same bool) {
 	words, most := tellingWords(name), 0

@@ -1,4 +1,4 @@
-// Package reviewtest sets the scene for the tests of the report, the review page and the MCP server:
+// Package reviewtest holds the fixture for the tests of the report, the review page and the MCP server:
 // a project in which the real pipeline has mended two contexts, and skillmend serve as a real process.
 package reviewtest
 
@@ -19,7 +19,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 )
 
-// The texts of the scene. Secret is written in two parts, so that no scanner takes this file for a leak.
+// The texts of the fixture. Secret is written in two parts, so that no scanner takes this file for a leak.
 const (
 	Script = `<script>document.title='owned'</script><img src=x onerror="document.title='owned'">`
 	Secret = "ghp_" + "R4nd0mT0k3nF0rT3st1ngPurp0s3sOnly9xQ"
@@ -45,7 +45,7 @@ type Scene struct {
 	IDs map[string]string
 }
 
-// NewScene plays the first night, with env added to the environment.
+// NewScene runs the first night, with env added to the environment.
 func NewScene(t *testing.T, env ...string) *Scene {
 	t.Helper()
 	s := &Scene{Project: testkit.NewProject(t), IDs: map[string]string{}}

@@ -18,7 +18,7 @@ func Environ(home string) []string {
 	return []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 }
 
-// ExitStatus words the result of a finished process: its status, or why it has none.
+// ExitStatus describes the result of a finished process: its status, or why it has none.
 func ExitStatus(err error) string {
 	if err == nil {
 		return "0"

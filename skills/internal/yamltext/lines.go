@@ -37,7 +37,7 @@ func Newline(text string) string {
 	return cmp.Or(lineBreak.FindString(text), "\n")
 }
 
-// EditLines takes raw, whose lines read as those of steps[0], through each later step.
+// EditLines changes raw, the file's form of steps[0], into each later step in turn.
 // Lines that stay keep their bytes; new ones get the indent and the newline.
 func EditLines(raw string, steps []string, indent, newline string) (string, bool) {
 	return rewrite(Lines(raw), steps, func(value string) []piece {
@@ -72,7 +72,7 @@ type piece struct {
 	raw string
 }
 
-// rewrite takes raws, which are the pieces of steps[0] as the file has them, through each later step. It
+// rewrite changes raws, the pieces of steps[0] as the file has them, into each later step in turn. It
 // reports false when they do not line up. One step per edit keeps the text between two edits out of the diff.
 func rewrite(raws, steps []string, split func(value string) []piece) (string, bool) {
 	pieces := split(steps[0])
@@ -88,7 +88,7 @@ func rewrite(raws, steps []string, split func(value string) []piece) (string, bo
 	return join(pieces), true
 }
 
-// carryOver gives each piece of next that old also has the bytes that it had there.
+// carryOver keeps the original bytes of every piece of next that is also in old.
 func carryOver(old, next []piece) []piece {
 	head, tail := 0, 0
 	for ; head < min(len(old), len(next)) && old[head].key == next[head].key; head++ {

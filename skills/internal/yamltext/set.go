@@ -103,7 +103,7 @@ var (
 	nextIndent = regexp.MustCompile(`[\r\n]( +)\S`)
 )
 
-// scalar is a value on its way through steps, of which the first is what the file has.
+// scalar is a value being edited. steps are its successive values, of which the first is the file's.
 type scalar struct {
 	speller
 	// before and from are the document, cut where the scalar starts.

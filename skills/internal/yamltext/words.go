@@ -54,7 +54,7 @@ func splitRaw(raw, value string, style yaml.Style) []string {
 
 var escapeLengths = map[byte]int{'x': 4, 'u': 6, 'U': 10}
 
-// atom measures the spelling of the next character of a scalar.
+// atom returns how many bytes encode the next character of a scalar, and whether that is not white space.
 func atom(raw string, style yaml.Style) (size int, visible bool) {
 	switch {
 	case style == yaml.SingleQuotedStyle && strings.HasPrefix(raw, "''"):

@@ -14,7 +14,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
 
-// eachLine calls write with the columns' names, and then with each row, after cell has worded every plain value.
+// eachLine calls write with the columns' names, and then with each row, after cell has formatted every plain value.
 func eachLine(rows warehouse.Rows, cell func(any) string, write func([]string) error) error {
 	cells := make([]string, len(rows.Columns))
 	for i, column := range rows.Columns {

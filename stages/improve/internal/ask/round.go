@@ -10,13 +10,14 @@ import (
 	"github.com/skillmend/skillmend/stages/improve/internal/rules"
 )
 
-// Round is what sets one question about a skill apart from the others of its search.
+// Round holds what differs between the questions of one skill's search.
 type Round struct {
 	// Fault, unless zero, is the one to work on. Of the failed runs, the prompt then shows only its own.
 	Fault finding.Fault
-	// Rivals are the edits that are already in the race.
+	// Rivals are the candidates that the search already has.
 	Rivals []*proposal.Proposal
-	// Best, unless nil, has won the race so far. Misses are the replays that it failed, which the prompt shows in place of the logged failures.
+	// Best, unless nil, is the best candidate so far.
+	// Misses are the replays that it failed, which the prompt shows in place of the logged failures.
 	Best   *proposal.Proposal
 	Misses []finding.RunDetail
 }

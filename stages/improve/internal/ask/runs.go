@@ -45,7 +45,7 @@ func (q Question) shownRuns(budget int) string {
 	return text
 }
 
-// frictionRuns has passed and failed runs take turns, since each shows the fault.
+// frictionRuns interleaves passed and failed runs, since both show the tool error.
 // A long run keeps only its first step and those near an error of the tool, which a cut in its middle could lose.
 func frictionRuns(tool string, failed, passed []finding.RunDetail) (runs []finding.RunDetail) {
 	const maxWholeSteps, nearSteps = 20, 4
@@ -103,7 +103,7 @@ func fill(failed, passed []finding.RunDetail, level detail, budget int) (text st
 		if shown == maxFailedRuns || !add(&pairs, level.failed, run) {
 			continue
 		}
-		// Passed runs take their room early, or the failed ones would leave none.
+		// Passed runs are added as it goes, or the failed ones would use the whole budget.
 		if i := ofSameTask(run); i >= 0 && !pairedTasks[run.TaskID] {
 			pairedTasks[run.TaskID] = add(&pairs, level.passed, passed[i])
 		} else if !anyPair && shown < min(len(passed), maxUnpairedRuns) {

@@ -39,7 +39,8 @@ func HasExamples(p *proposal.Proposal) bool {
 	return p.Author == proposal.RulesAuthor && slices.ContainsFunc(p.Edits, func(e proposal.Edit) bool { return strings.HasPrefix(e.New, examplesHeading) })
 }
 
-// Examples returns those that the cases give and that fits accepts. Different answers take turns, so that no one label is taught.
+// Examples returns those that the cases give and that fits accepts.
+// Different answers are interleaved, so that the examples do not favour one label.
 func Examples(all []cases.Case, fits func(Example) bool) (examples []Example) {
 	turns, given := map[string]int{}, map[string]int{}
 	for _, c := range all {

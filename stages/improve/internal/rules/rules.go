@@ -25,7 +25,8 @@ const (
 
 // Edit returns the edit that notes the evidence in the section, adding at most room characters, and its summary.
 // Earlier notes stay while there is space: their failures may have stopped because of them.
-// A note that a turned-down edit added never returns, in any company. The error says why there is nothing to propose.
+// A note that a turned-down edit added is never proposed again, even together with other notes.
+// The error says why there is nothing to propose.
 func Edit(instructions string, concern finding.Concern, evidence finding.Evidence, turnedDown []proposal.Edit, room int) (edit proposal.Edit, summary string, err error) {
 	current, err := section(instructions)
 	if err != nil {

@@ -34,7 +34,7 @@ func Decode(chunk frame.Chunk, input Input) *Batch {
 	return b
 }
 
-// between may part the records of one line.
+// between may separate the records of one line.
 const between = frame.Filler + ","
 
 // maxLineRejects keeps a long line of tiny values from taking a hundred times its size in memory.

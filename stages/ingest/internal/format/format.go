@@ -88,10 +88,10 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Reason }
 
-// BadField is the fault of a field that holds what it must not.
+// BadField is the error for a field with an invalid value.
 func BadField(reason string) *Fault { return &Fault{CauseBadField, reason} }
 
-// WrongType is the fault of a field that has another JSON type than it must.
+// WrongType is the error for a field of the wrong JSON type.
 func WrongType(field string, found jsonview.Value, want jsonview.Kind) *Fault {
 	return &Fault{CauseBadField, field + " is " + found.Kind().String() + ", not " + want.String()}
 }

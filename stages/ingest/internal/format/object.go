@@ -44,7 +44,7 @@ func (o *Object) add(key, value string) {
 func (o *Object) String() string { return "{" + string(o.members) + "}" }
 
 func quote(text string) string {
-	quoted, _ := json.Marshal(text) // It fails for no string.
+	quoted, _ := json.Marshal(text) // Marshalling a string cannot fail.
 	return string(quoted)
 }
 

@@ -18,7 +18,8 @@ type Part struct {
 // Key is that of the whole span.
 func (p Part) Key() keyset.Key { return spanIdentity{TraceID: p.TraceID, SpanID: p.SpanID}.Key() }
 
-// AddPart has an object wait for the other parts of its span. The format is given their fields as one object whenever another one comes.
+// AddPart keeps an object until the other parts of its span arrive.
+// The format is given their fields as one object whenever another one comes.
 func (b *Batch) AddPart(traceID, spanID string, v jsonview.Value) error {
 	if err := CheckIDs(traceID, spanID); err != nil {
 		return err

@@ -75,7 +75,7 @@ func ReadOtherSpellings(row *lake.Span, v jsonview.Value) error {
 	return nil
 }
 
-// appendLetters spells a key in lower case, without what parts its words.
+// appendLetters spells a key in lower case, without the separators between its words.
 func appendLetters(to []byte, key string) []byte {
 	for i := range len(key) {
 		if lower := key[i] | 0x20; lower >= 'a' && lower <= 'z' {
@@ -85,7 +85,7 @@ func appendLetters(to []byte, key string) []byte {
 	return to
 }
 
-// HasSpanID tells an object with the id of a span, which other formats must not claim for a few keys that it has besides.
+// HasSpanID tells whether an object has a span id. Formats of other records use it to avoid claiming a span.
 func HasSpanID(v jsonview.Value) bool {
 	return v.Get("span_id").Truthy() || v.Get("context").Get("span_id").Truthy()
 }

@@ -1,6 +1,6 @@
 // Package jsonview reads JSON as logs hold it, without copying: a value is a piece of the text.
 //
-// It checks and indexes a record in one pass, and mends what has only one meaning (see repair).
+// It checks and indexes a record in one pass, and repairs what has only one meaning (see repair).
 // The text of a parsed value is therefore strict JSON in valid UTF-8, fit to be stored as it is.
 // Parsers that skip these checks would let one record break every query over its Parquet file.
 package jsonview
@@ -59,7 +59,7 @@ type Parser struct {
 	err  error
 }
 
-// Parse reads the value at the start of text, and returns how far it got, also after an error.
+// Parse reads the value at the start of text, and returns the number of bytes read, also after an error.
 // The value can be searched until the parser's next use. Its text stays valid.
 func (p *Parser) Parse(text string) (Value, int, error) {
 	end := p.run(text)

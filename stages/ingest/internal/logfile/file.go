@@ -64,7 +64,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 	return f, nil
 }
 
-// fstat does without File.Fd, after which a read could no longer be interrupted.
+// fstat avoids File.Fd, after which a read could no longer be interrupted.
 func fstat(file *os.File) (stat unix.Stat_t, err error) {
 	raw, rawErr := file.SyscallConn()
 	if rawErr == nil {
@@ -122,7 +122,7 @@ func (f *File) Done() int64 {
 	return offset
 }
 
-// decompressor tells a fault of the data from one of the disk.
+// decompressor reports corrupt data as ErrDamaged, and passes I/O errors on as they are.
 type decompressor struct {
 	in  io.Reader
 	err error

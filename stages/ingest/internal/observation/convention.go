@@ -73,7 +73,8 @@ func deriveRequest(s *derive.Span, out *derive.Output) {
 	out.Conversation(s.End(), role, reply)
 }
 
-// sumUp adds a span's input or output, for a run that has no other message. Of a conversation, it takes the speaker's last words.
+// sumUp adds a span's input or output, for a run that has no other message.
+// From a conversation, it takes the speaker's last message.
 func sumUp(at int64, attributes jsonview.Value, key string, speaker chat.Speaker, kind string, out *derive.Output) {
 	v := attributes.Get(key)
 	if messages, isChat := messagesOf(v, speaker, out); isChat {

@@ -1,4 +1,4 @@
-// Package sources lists the sources. Each is one package below this one, and alone knows its format and its client's habits.
+// Package sources lists the sources. Each is one package below this one, and alone knows its format and its client's quirks.
 package sources
 
 import (

@@ -23,7 +23,7 @@ const earlySync = 1 << 20
 type group struct {
 	columns []column
 	rows    int64
-	// idle counts the parcels since one had rows for the group.
+	// idle counts the batches since one had rows for the group.
 	idle int
 }
 
@@ -43,7 +43,7 @@ func (l *layout) newGroup() *group {
 
 func (g *group) add(rows []unsafe.Pointer, p *pager) error {
 	g.rows += int64(len(rows))
-	// So few rows stay in the nearest cache from one column to the next.
+	// A chunk this small stays in the L1 cache from one column to the next.
 	for some := range slices.Chunk(rows, 64) {
 		for i := range g.columns {
 			c := &g.columns[i]

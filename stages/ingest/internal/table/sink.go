@@ -17,7 +17,7 @@ const (
 	rowSize = 200
 	// parcelSize is what a worker takes at a time: little enough to be in the processor's cache still.
 	parcelSize = 1 << 20
-	// openSize is what the open row groups of all workers stand for. They hold it compressed, for the most part.
+	// openSize bounds the input behind the open row groups of all workers. They hold most of it compressed.
 	openSize   = 128 << 20
 	maxWorkers = 12
 	// A log in no order of time has a small row group open for each of its days. These bound the memory of that.
@@ -32,7 +32,7 @@ type Sink struct {
 	parcel  parcel
 	parcels chan parcel
 	workers *errgroup.Group
-	// failed is done once a worker has failed, or the sink is given up.
+	// failed is done once a worker has failed, or the sink is discarded.
 	failed    context.Context
 	giveUp    func()
 	rowGroups atomic.Int64
@@ -42,7 +42,7 @@ type parcel struct {
 	rows map[target][]unsafe.Pointer
 	to   map[target]*file
 	size int
-	// done is closed once the parcel is encoded.
+	// done is closed once the batch is encoded.
 	done chan struct{}
 }
 

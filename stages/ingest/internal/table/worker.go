@@ -13,7 +13,7 @@ const (
 type worker struct {
 	pager  pager
 	groups map[*file]*group
-	// held is what the groups stand for. At limit, all are committed.
+	// held counts the bytes of input behind the groups. At limit, all are committed.
 	held, limit int
 	committed   *atomic.Int64
 }

@@ -26,7 +26,8 @@ func correctionGist(text string) string {
 	return redact.Line(strings.ToValidUTF8(text, ""), correctionLength)
 }
 
-// errorGist is at most three lines of a tool's error: its first, and the first and the last that complain, else its last.
+// errorGist is at most three lines of a tool's error: its first, and the first and the last with a
+// word such as "error" or "failed", else its last.
 // Output quotes source code in indented lines, and a failed edit after "String:", so those are left out.
 func errorGist(text string) string {
 	text, _, _ = strings.Cut(text, "\nString:")

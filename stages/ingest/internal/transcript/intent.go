@@ -49,7 +49,7 @@ var (
 	objects = regexp.MustCompile(filler + `(?:(?:no+|nono|nope|nah)\b|(?:dont|do not|never|not) \w|stop \w+ing\b|shouldnt (?:[^w]|w[^e]))`)
 	// ownSlip opens an apology: the person stopped the agent for a mistake of their own.
 	ownSlip = regexp.MustCompile(`^(?:(?:ah|oh|wait)\W+)*(?:w?h?oops|sorry|crap|my (?:bad|mistake|fault)|i (?:forgot|meant))\b`)
-	// mild opens like an objection and is none.
+	// mild matches phrases that start like an objection but are not one, such as "no thanks".
 	mild      = regexp.MustCompile(filler + `(?:no\W+(?:thanks?|problem|worries|need|rush|thats (?:all|fine|it))|(?:dont|do not) (?:forget|worry|stop)|never ?mind|not (?:now|yet|sure|bad))\b`)
 	continues = anyOf(
 		filler+`(?:yes\W+)?(?:contin\w+|resume|go on|go ahead|keep going|carry on|retry|try (?:it |that )?again)\b`,
@@ -79,7 +79,7 @@ func plainWords(text string) string {
 	return apostrophes.Replace(strings.ToLower(strings.Join(strings.Fields(text), " ")))
 }
 
-// personsIntent classes a prompt, a queued message, or what was said on rejecting a call.
+// personsIntent classifies a prompt, a queued message, or what was said on rejecting a call.
 func personsIntent(text string) string {
 	said := plainWords(quotation.ReplaceAllString(text[:min(len(text), openingLength)], " "))
 	switch {
@@ -105,7 +105,7 @@ func personsIntent(text string) string {
 	return schema.IntentRequest
 }
 
-// replysIntent classes the agent's text by its last two paragraphs, of which a list of options is none.
+// replysIntent classifies the agent's text by its last two paragraphs. A list of options does not count as one.
 func replysIntent(text string, end Ending) string {
 	paragraphs := strings.Split(text[max(0, len(text)-endingLength):], "\n\n")
 	first := len(paragraphs)

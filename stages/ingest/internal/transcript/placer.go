@@ -13,7 +13,7 @@ type taskKey struct {
 	task    uint64
 }
 
-// placer goes through marks in the order of time.
+// placer assigns marks to runs, in the order of time.
 type placer struct {
 	*Timeline
 	runs    *Runs

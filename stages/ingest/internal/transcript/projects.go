@@ -33,7 +33,7 @@ func (w WorkDir) In(projects []string) bool {
 	})
 }
 
-// Search is one for the transcripts of a project.
+// Search holds what is needed to find the transcripts of a project.
 type Search struct {
 	// Home is the user's folder, and Projects are the project's checkouts.
 	Home     string

@@ -100,7 +100,7 @@ type Result struct {
 }
 
 // Exited makes the result that of a command, which failed unless its code is 0.
-// A failure is worded alike for all clients, so that one fault is one kind of tool error.
+// A failure is worded alike for all clients, so that the same error is one kind of tool error.
 func (r *Result) Exited(code, output string) {
 	r.Text = output
 	if number, _ := strconv.ParseFloat(code, 64); number != 0 {

@@ -67,7 +67,7 @@ func Sleep(ctx context.Context, d time.Duration, why error) error {
 	}
 }
 
-// retry repeats a request through rate limits, server faults and lost connections.
+// retry repeats a request after a rate limit, a server error or a lost connection.
 func (c *Client) retry(ctx context.Context, request func() (*github.Response, error)) error {
 	for attempt := 1; ; attempt++ {
 		response, err := request()

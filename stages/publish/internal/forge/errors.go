@@ -12,7 +12,7 @@ import (
 type apiError struct {
 	// status is 0 where no answer came.
 	status int
-	// temporary marks a rate limit, a server fault or a lost connection.
+	// temporary marks a rate limit, a server error or a lost connection.
 	temporary bool
 	text      string
 }

@@ -22,7 +22,7 @@ type provider interface {
 	missingPermission(response *http.Response, message string) string
 }
 
-// conventions are the words in which forges differ.
+// conventions are the names and prefixes that differ between forges.
 type conventions struct {
 	pageSizeParameter string
 	draftTitlePrefix  string

@@ -87,7 +87,7 @@ func (c *Client) Open(ctx context.Context, r Request) (Pull, error) {
 		open, lookErr := c.listPulls(ctx, url.Values{"state": {"open"}, "head": {c.owner + ":" + r.Branch}}, nil)
 		i := slices.IndexFunc(open, func(p Pull) bool { return p.Branch == r.Branch && !p.fork })
 		if lookErr != nil || i < 0 {
-			// Another attempt is safe even unseen: both forges refuse a second open pull request from a branch.
+			// A retry is safe even if the listing missed it: both forges refuse a second open pull request from a branch.
 			return response, err
 		}
 		opened = open[i]

@@ -50,7 +50,7 @@ func (r Repo) History(ctx context.Context, name string, tips ...string) ([]Revis
 	return revisions, nil
 }
 
-// Move is a ref's arrival at a commit.
+// Move is one entry of a ref's reflog.
 type Move struct {
 	Commit string
 	At     time.Time
@@ -58,7 +58,7 @@ type Move struct {
 	Reason string
 }
 
-// Moves lists where a ref has been in this clone, newest first. It is empty where git keeps no log of the ref.
+// Moves returns a ref's reflog, newest first. It is empty where git keeps none.
 func (r Repo) Moves(ctx context.Context, ref string) ([]Move, error) {
 	out, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")
 	if err != nil {

@@ -115,7 +115,7 @@ func (m *Remote) Push(ctx context.Context, branch, commit string) error {
 	return nil
 }
 
-// How GitHub and Gitea word two refusals of a push.
+// The messages with which GitHub and Gitea refuse a push.
 var (
 	saysUnsigned  = regexp.MustCompile(`verified signatures|unverified commit`)
 	saysForbidden = regexp.MustCompile(`returned error: 403|permission denied for writing`)

@@ -19,7 +19,7 @@ type base struct {
 	moves []move
 }
 
-// move is the base's arrival at a commit.
+// move is one update of the base branch to a commit.
 type move struct {
 	commit string
 	// at is zero where the move only brought the clone up to date, so that the commit dates say more.

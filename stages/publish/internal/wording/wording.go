@@ -30,7 +30,7 @@ type passage struct {
 	// weight is that of the words that are not shared.
 	weight  int
 	removed bool
-	// chance is the share of those that the text without the passage shows all the same.
+	// chance is the share of those words that the text has even without the passage.
 	chance float64
 }
 

@@ -105,7 +105,7 @@ func bodyOf(line jsonview.Value, text string) []transcript.Event {
 	return []transcript.Event{body}
 }
 
-// turnOf reads a user line, which is less often the person than the client.
+// turnOf reads a line of type "user". Most of those are written by the client, not by the person.
 func turnOf(line, content jsonview.Value) []transcript.Event {
 	found, answers := resultsOf(line, content)
 	text, origin := spokenText(content), line.Get("origin").Get("kind").Text()

@@ -196,6 +196,6 @@ func (m *messages) asJSON(message []byte) (_ []byte, err error) {
 const undecodableKey = "undecodable OTLP message"
 
 func undecodable(why error) []byte {
-	line, _ := json.Marshal(map[string]string{undecodableKey: why.Error()}) // It fails for no string.
+	line, _ := json.Marshal(map[string]string{undecodableKey: why.Error()}) // Marshalling a string cannot fail.
 	return append(line, '\n')
 }

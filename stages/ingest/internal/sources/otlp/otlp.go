@@ -139,7 +139,7 @@ func countRecords(scopes jsonview.Value, lists ...string) (count int) {
 }
 
 // requireList allows for an empty list to be left out, as protobuf does. Where an unknown key stands in its place,
-// spans may be under that key, and would be lost in silence.
+// spans may be under that key, and would be silently lost.
 func requireList(holder, list jsonview.Value, name string) error {
 	if list.Kind() != jsonview.Null {
 		return nil

@@ -60,7 +60,7 @@ func decode(b *format.Batch, v jsonview.Value) error {
 
 func skillOf(v jsonview.Value) string { return strings.TrimSpace(v.Get("skill").Text()) }
 
-// check refuses what would otherwise be dropped in silence.
+// check rejects a run with a field that would otherwise be silently dropped.
 func check(v jsonview.Value) error {
 	for _, key := range []string{"id", "skill", "context", "conversation", "model", "version"} {
 		if field := v.Get(key); field.Kind() == jsonview.Object || field.Kind() == jsonview.Array {

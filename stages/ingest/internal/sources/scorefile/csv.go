@@ -122,7 +122,7 @@ func records(text string, separator rune) iter.Seq[record] {
 	}
 }
 
-// firstRecord returns the cells and the text of the first row. A quote inside an unquoted cell, as in 5" disk, is no fault.
+// firstRecord returns the cells and the text of the first row. A quote inside an unquoted cell, as in 5" disk, is allowed.
 func firstRecord(text string, separator rune, buffer *bufio.Reader) (cells []string, own string) {
 	first, rest, _ := strings.Cut(text, "\n")
 	firstLine := text[:len(text)-len(rest)]
@@ -148,7 +148,7 @@ func firstRecord(text string, separator rune, buffer *bufio.Reader) (cells []str
 	return cells, own
 }
 
-// cleanCell also unwraps ="007", by which an export has a spreadsheet keep a number as text.
+// cleanCell also unwraps ="007", which exports write so that a spreadsheet keeps a number as text.
 func cleanCell(cell string) string {
 	cell = strings.TrimSpace(cell)
 	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.Index(cell[2:], `"`) == len(cell)-3 {

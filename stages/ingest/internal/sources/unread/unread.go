@@ -1,4 +1,4 @@
-// Package unread knows the formats that skillmend does not read, to refuse them by name.
+// Package unread recognises the formats that skillmend does not support, so that an error can name them.
 package unread
 
 import (
