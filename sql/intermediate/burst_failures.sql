@@ -126,7 +126,8 @@ measured as (
     having streak_count >= any_value(min_failure_count) and count(*) >= any_value(min_skill_count)
 ),
 
--- A streak must be too dense for chance. A very long one is a lasting change, which the skills must adapt to.
+-- A streak must be significantly denser than usual.
+-- A very long one is a lasting change, which the skills must adapt to.
 candidates as materialized (
     select
         period, series_id, streak, streak_count, inside_count,

@@ -4,7 +4,7 @@ with thresholds as (
     select
         -- Tasks recur when those that ran on both sides hold this share of a side's conversations.
         0.25 as min_shared_task_share,
-        -- The time after a change is cut into so many parts. A stretch is three in a row.
+        -- The number of parts into which the time after a change is cut. A stretch is three consecutive parts.
         12 as part_count
 ),
 
@@ -29,7 +29,7 @@ task_overlap as (
     group by id
 ),
 
--- A conversation weighs one on its side. So does a task, unless it is a stratum.
+-- On each side, the runs of a conversation have a total weight of one. So do those of a task, unless it is a stratum.
 weighted as materialized (
     select
         r.* exclude (task, conversation),
@@ -56,7 +56,7 @@ strata as materialized (
     group by id, context_key, model_key, stratum
 ),
 
--- A size is the number of independent runs that would give a rate as precise.
+-- A size is an effective sample size: the number of independent runs that would give an equally precise rate.
 matched as (
     select
         id,

@@ -13,7 +13,7 @@ sides as materialized (
         c.id, c.control_id,
         n.compared_before_rate as before_rate, n.compared_after_rate as after_rate, n.before_size, n.after_size, n.service_shift,
         coalesce(round(n.before_size * n.picked_share), 0)::bigint as picked_size,
-        -- The picked period could have had so much less of a rate, and the change would still have been made.
+        -- How much lower the picked period's rate could have been, with the change still being made.
         least(n.picked_rate, n.weighted_picked_rate) - c.threshold_rate as slack,
         -- A change that follows no flag was not picked for a bad week.
         case when slack >= -1e-9 or c.was_picked then n.weighted_picked_rate + n.compared_before_rate - n.weighted_before_rate end as picked_rate
@@ -23,7 +23,7 @@ sides as materialized (
     where least(n.before_size, n.after_size) >= min_runs - 1e-6
 ),
 
--- Half a failure and half a pass on each side keep the variance and the odds of few failures finite.
+-- A continuity correction of half a failure and half a pass on each side keeps the variance and the odds finite.
 controls as (
     select
         id as control_id, before_rate as control_before_rate, after_rate as control_after_rate,
@@ -47,7 +47,7 @@ controlled as (
     cross join thresholds
 ),
 
--- A shift comes off the rate after the change, and its variance off the size.
+-- The shift is subtracted from the rate after the change, and its variance reduces the effective sample size.
 adjusted as (
     select
         *,
@@ -79,7 +79,7 @@ tests as (
             log_hypergeometric_sum(failures, total, before_total, before_failures, failures)
             - log_hypergeometric_sum(failures, total, picked_size, flagging_count, failures)
         )) as improved_p,
-        -- Being picked can only hide a regression, so this side needs no correction.
+        -- Selection bias can only hide a regression, so this tail needs no correction.
         least(1, exp(log_hypergeometric_sum(failures, total, before_total, 0, before_failures))) as regressed_p
     from adjusted
 )

@@ -3,13 +3,14 @@
 -- Materialized.
 with thresholds as (
     select
-        -- A bad hour of a skill: so many traces, and such a share of its runs, fail in one way.
+        -- A skill's hour is bad when at least this many traces, and this share of its runs, fail in one way.
         2 as min_trace_count,
         0.25 as min_bad_rate,
-        -- In any wording these will do, in the hour itself or together with the three hours on either side.
+        -- The same limits for failures in any wording, counted in the hour itself or
+        -- together with the three hours on either side.
         5 as min_any_trace_count,
         0.5 as min_any_bad_rate,
-        -- A skill seldom fails in some way when it does so at most at this rate, over so many runs.
+        -- A way of failing is rare for a skill at or below this rate, over at least this many runs.
         0.05 as max_seldom_rate,
         10 as min_other_count,
         -- The most bad hours that are an outage, and the most for one skill alone.
@@ -114,7 +115,7 @@ outage_hours as (
         or count(distinct skill_name) >= any_value(min_unknown_skill_count)
 ),
 
--- A skill has a service's error on a day when that is more than seldom.
+-- A skill has a service's error on a day when that error is not rare there.
 days as (
     select
         period, skill_name, kind_id, class, hour // 24 as day,

@@ -39,7 +39,7 @@ template_counts as (
         template,
         age,
         sum(failure_count) as failure_count,
-        -- We word the reasons of archive sessions ourselves, and each word of those matters.
+        -- skillmend writes the reasons of archive sessions itself, so every word of those matters.
         bool_and(own_wording) as own_wording
     from reason_counts
     join reasons using (reason)

@@ -1,4 +1,5 @@
--- One row per scope and skill whose last days fail more than those before, beyond chance. Key: pooled, context_id, skill_name.
+-- One row per scope and skill whose last days fail significantly more than those before.
+-- Key: pooled, context_id, skill_name.
 -- The rates are standardized over contexts and tasks, so that a shift of traffic moves neither. See docs/understand-flags.md.
 -- Materialized.
 with thresholds as (

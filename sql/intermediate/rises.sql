@@ -1,4 +1,4 @@
--- One row per scope and skill that fails more than it did, beyond chance. Key: pooled, context_id, skill_name.
+-- One row per scope and skill that fails significantly more than it did. Key: pooled, context_id, skill_name.
 -- The counts are of runs before and since the change point, which may lie in the week before the window.
 -- threshold_rate is the lowest failure_count / total_count at which the skill would still be listed.
 -- Materialized.

@@ -66,7 +66,7 @@ passed_sample as (
         on p.subject = f.subject and p.task_id = f.task_id
 ),
 
--- Failed and passed runs take turns, and a conversation's further runs come last.
+-- Failed and passed runs are interleaved, and a conversation's further runs come last.
 friction_sample as (
     select *, row_number() over (partition by subject order by repetition, turn, failed desc) as rank
     from (

@@ -30,7 +30,7 @@ skill_reviews as (
     group by trace_key, skill_name
 ),
 
--- Only events without a skill may lend their reason by naming one: any other is another skill's.
+-- An event's reason is matched by the skill that it mentions only if the event has no skill of its own.
 naming_reviews as (
     select s.trace_key, s.skill_name, arg_min(r.reason, r.preference) as reason
     from (select distinct trace_key, skill_name, logged_name from steps where outcome <> 'SUCCESS') as s

@@ -21,7 +21,7 @@ counted as (
     left join window_rates as w
         on c.kind in ('costly', 'suspected') and w.pooled <> by_context and c.context_id is not distinct from w.context_id and c.skill_name = w.skill_name
     where if(w.flagged, c.kind = 'costly', c.is_raised)
-    -- Of a skill's kinds of friction, the one that most conversations meet stands for all.
+    -- Of a skill's kinds of friction, only the one that most conversations meet is listed.
     qualify row_number() over (partition by c.context_id, c.skill_name, c.kind order by c.conversation_count desc, c.run_count desc, c.tool_name, c.pattern) = 1
 ),
 

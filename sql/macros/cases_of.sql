@@ -11,7 +11,8 @@ with runs as materialized (
     where step_count between 2 and 120 and cause is distinct from 'environment' and outcome <> 'UNKNOWN'
 ),
 
--- Units take turns, so that both sides get as many with a failure. Where only one has any, the editor needs that one.
+-- Units alternate between seen and held out, so that both get as many with a failure.
+-- If only one unit has a failure, it is seen.
 sides as (
     select
         subject, unit, bool_or(went_wrong) as has_failure,
@@ -21,7 +22,7 @@ sides as (
     group by subject, unit
 ),
 
--- A unit's further runs come last, but for the one passed run by which its failures can be checked.
+-- A unit's further runs come last, except the one passed run by which its failures can be checked.
 ranked as materialized (
     select *, row_number() over (partition by subject, held_out, went_wrong order by turn, has_failure desc, md5(run_id)) as rank
     from (

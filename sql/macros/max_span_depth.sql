@@ -1,2 +1,3 @@
--- How many levels of spans are followed from a run's own. It bounds the work on a trace whose spans form a circle or one long chain.
+-- How many levels of spans are followed from a run's own.
+-- It bounds the work on a trace whose spans form a cycle or one long chain.
 () as 100

@@ -4,7 +4,7 @@
 with thresholds as (
     select
         10 as min_context_count,
-        -- The Benjamini-Hochberg procedure keeps the share of findings that are chance under this.
+        -- The Benjamini-Hochberg procedure keeps the expected share of false findings below this.
         0.2 as false_discovery_rate
 ),
 

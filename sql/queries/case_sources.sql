@@ -1,4 +1,5 @@
--- One row per failed run of the skill $1 in the window, with its steps: the newest $2 of the skill's own failures, taking turns by kind.
+-- One row per failed run of the skill $1 in the window, with its steps: the newest $2 of
+-- the skill's own failures, interleaved by kind.
 with failures as materialized (
     select run_id, trace_id, run_at, reason, row_number() over (partition by kind_id order by step_count = 0, run_at desc, run_id) as turn
     from window_runs

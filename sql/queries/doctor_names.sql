@@ -1,5 +1,5 @@
 -- One row per name of a trace, an agent, a prompt or a span in the window's traces that have no run: the 2,000 likeliest to be a skill's.
--- is_outer means that it is no name of a mere step.
+-- is_outer means that it names a trace, an agent, a prompt or a root span.
 with idle as materialized (
     select span_hash(trace_id, span_id, record_hash) as span, coalesce(trace_id, record_hash) as trace_key, parent_id is null as is_root
     from spans, settings

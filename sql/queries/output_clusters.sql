@@ -8,7 +8,7 @@ with kinds as (
         count(context_id) as context_count,
         min(first_seen_at) as first_at,
         max(last_seen_at) as last_at,
-        -- Where a kind is met in many contexts, the three that have it most speak for it.
+        -- Where a kind is met in many contexts, its samples come from the three that have it most.
         arg_min({context_id: context_id, pattern: pattern, reasons: examples, calls: tool_calls, errors: tool_errors},
             (-failure_count, context_id), 3) as samples
     from failure_clusters

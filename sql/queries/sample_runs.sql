@@ -1,4 +1,5 @@
--- Up to 15 of a skill's own failures and 5 successes. Failures take turns by kind, and a reason repeats only when there is room.
+-- Up to 15 of a skill's own failures and 5 successes.
+-- Failures are interleaved by kind, and a reason repeats only when there is room.
 with numbered as (
     select
         trace_id, run_at, outcome, reason, step_label, kind_id, run_id,

@@ -1,4 +1,5 @@
--- One row: why an analysis that flags nothing may yet be no all-clear. All but the runs count skills.
+-- One row: why an analysis that flags nothing may still not mean that all is well.
+-- Every column but the counts of runs counts skills.
 with rates as (
     select *, true as pooled from pooled_failure_rates
     union all by name
