@@ -27,7 +27,7 @@ func (r *Registry) Lint(roster *Roster, offered func(tool string) bool) []Proble
 	}
 	for _, a := range roster.Agents {
 		l := &linter{path: a.Path, problems: a.Lint()}
-		a.lintRivals(l, roster)
+		a.lintDuplicates(l, roster)
 		r.lintAvailable(l, a)
 		l.tools(a.get("tools"), Error, offered)
 		l.tools(a.get("skills"), Error, offered)
@@ -93,7 +93,7 @@ func (a *Agent) Lint() []Problem {
 	return sortProblems(l.problems)
 }
 
-func (a *Agent) lintRivals(l *linter, roster *Roster) {
+func (a *Agent) lintDuplicates(l *linter, roster *Roster) {
 	if used, _ := roster.Find(a.ID); used != a {
 		l.add(Error, yamltext.Line(a.get("metadata"), "id"), "duplicate-name", "the id %q is taken by %s, which is used in place of this file", a.ID, l.sibling(used.Path))
 	}

@@ -22,8 +22,8 @@ type Grader struct {
 	Timeout time.Duration
 }
 
-// graded is what the grader reads.
-type graded struct {
+// graderInput is what the grader reads.
+type graderInput struct {
 	Skill    string `json:"skill"`
 	RunID    string `json:"run_id"`
 	Context  string `json:"context"`
@@ -56,7 +56,7 @@ const passingScore = 0.5
 
 // grade says why the grader fails a turn, or nothing.
 func (g *Grader) grade(ctx context.Context, s *skills.Skill, c *Case, turn Turn) (string, error) {
-	input, err := json.Marshal(graded{
+	input, err := json.Marshal(graderInput{
 		Skill: s.Name, RunID: c.Run.RunID, Context: c.Run.ContextID, Task: c.Run.TaskID, Expected: c.Run.Expected, Reason: c.Run.Reason,
 		Steps: turn.Steps(c.History), FirstReplayedStep: len(c.History) + 1, Answer: turn.Answer,
 	})

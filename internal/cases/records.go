@@ -59,15 +59,15 @@ func (r *records) tools() []string {
 
 var errUnrecorded = errors.New("no run has recorded that call")
 
-// toolbox answers the calls of one trial from the records.
-type toolbox struct {
+// recordedTools answers the calls of one trial from the records.
+type recordedTools struct {
 	of *Case
 	// specs are what the cases file says of the tools.
 	specs map[string]llm.Tool
 	calls []Call
 }
 
-func (t *toolbox) Describe(name string) (llm.Tool, bool) {
+func (t *recordedTools) Describe(name string) (llm.Tool, bool) {
 	if spec, written := t.specs[name]; written {
 		return spec, true
 	}
@@ -91,7 +91,7 @@ func (t *toolbox) Describe(name string) (llm.Tool, bool) {
 // Call answers with the record that fits best.
 // A result may depend on earlier calls: a restart, for example, may succeed only after a lock.
 // So a record fits better when the trial has made all the calls that came before it, the more the better. Then the case's own run goes first.
-func (t *toolbox) Call(_ context.Context, name string, arguments json.RawMessage) (agent.ToolResult, error) {
+func (t *recordedTools) Call(_ context.Context, name string, arguments json.RawMessage) (agent.ToolResult, error) {
 	call := Call{Tool: name, Arguments: string(arguments)}
 	// The editor reads the trials of seen cases, so those must not get a tool result from a held-out run.
 	found := slices.DeleteFunc(slices.Clone(t.of.records.byKey[call.key()]), func(r record) bool { return r.heldOut && !t.of.Run.HeldOut })

@@ -54,7 +54,7 @@ func (r Replayer) Run(ctx context.Context, s *skills.Skill, all []Case) ([]Trial
 	group.SetLimit(max(r.Parallel, 1))
 	for i := range all {
 		group.Go(func() (err error) {
-			if trials[i], err = r.trial(ctx, s, &toolbox{of: &all[i], specs: file.Tools()}); err != nil {
+			if trials[i], err = r.trial(ctx, s, &recordedTools{of: &all[i], specs: file.Tools()}); err != nil {
 				return fmt.Errorf("replay the run %s: %w", runtext.ID(all[i].Run.RunID), err)
 			}
 			return nil
@@ -63,7 +63,7 @@ func (r Replayer) Run(ctx context.Context, s *skills.Skill, all []Case) ([]Trial
 	return trials, group.Wait()
 }
 
-func (r Replayer) trial(ctx context.Context, s *skills.Skill, tools *toolbox) (Trial, error) {
+func (r Replayer) trial(ctx context.Context, s *skills.Skill, tools *recordedTools) (Trial, error) {
 	c, offered := tools.of, *s
 	// Recorded tools take no time, so the skill's limit would measure only the server's speed.
 	offered.TimeoutSeconds, offered.Tools = 0, slices.Concat(s.Tools, c.records.tools())
@@ -103,7 +103,7 @@ var (
 // It keeps the limits of the model's settings from counting against the skill.
 type trialModel struct {
 	model agent.Model
-	tools *toolbox
+	tools *recordedTools
 }
 
 func (m trialModel) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {

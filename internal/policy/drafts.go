@@ -12,8 +12,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// decider is the name recorded for automatic decisions.
-const decider = "skillmend"
+// systemActor is the name recorded for automatic decisions.
+const systemActor = "skillmend"
 
 // draft asks the editor, and tells whether one of its candidates was accepted as a draft.
 func (p *pass) draft(ctx context.Context, due *dueSkill) bool {
@@ -21,7 +21,7 @@ func (p *pass) draft(ctx context.Context, due *dueSkill) bool {
 	for _, c := range candidates {
 		c.Proposal.Replay = due.unsearched
 	}
-	return ok && p.firstThatStands(ctx, due, candidates)
+	return ok && p.submitFirstAccepted(ctx, due, candidates)
 }
 
 // candidates skips the skill where the editor abstains or fails.
@@ -41,8 +41,8 @@ func (p *pass) candidates(ctx context.Context, due *dueSkill) (_ []Candidate, ok
 	return candidates, true
 }
 
-// firstThatStands tries candidates in order until one is accepted as a draft, and tells whether one was.
-func (p *pass) firstThatStands(ctx context.Context, due *dueSkill, candidates []Candidate) bool {
+// submitFirstAccepted tries candidates in order until one is accepted as a draft, and tells whether one was.
+func (p *pass) submitFirstAccepted(ctx context.Context, due *dueSkill, candidates []Candidate) bool {
 	for _, c := range candidates {
 		if c.Objection != "" {
 			p.refuse(ctx, due, c)
@@ -66,7 +66,7 @@ func (p *pass) refuse(ctx context.Context, due *dueSkill, c Candidate) {
 	if err == nil && len(redact.Find(edited.Instructions)) <= len(redact.Find(due.Skill.Instructions)) {
 		refused.ProposedContent = edited.Content
 	}
-	refused.Decisions = []proposal.Decision{{Status: proposal.Refused, By: decider, At: p.run.AsOf, Reason: redact.Text(c.Objection), Verification: c.checked}}
+	refused.Decisions = []proposal.Decision{{Status: proposal.Refused, By: systemActor, At: p.run.AsOf, Reason: redact.Text(c.Objection), Verification: c.checked}}
 	switch saved := p.save(ctx, due, refused, proposal.Refused); {
 	case saved == nil:
 	case c.NoEdit:
@@ -110,7 +110,7 @@ func (p *pass) submit(ctx context.Context, due *dueSkill, draft *proposal.Propos
 		return false
 	}
 	for _, waiting := range older {
-		decision := proposal.Decision{Status: proposal.Superseded, By: decider, At: p.run.AsOf, Reason: "replaced by " + draft.ID}
+		decision := proposal.Decision{Status: proposal.Superseded, By: systemActor, At: p.run.AsOf, Reason: "replaced by " + draft.ID}
 		// A person may have decided on it in the meantime.
 		if _, err := p.Store.Decide(waiting.ID, decision); err != nil && !errors.Is(err, proposal.ErrTransition) {
 			p.errs = append(p.errs, err)
@@ -150,7 +150,7 @@ type Score struct {
 
 // RecordScore marks a draft as fit to deliver, or refuses it where the score has an objection.
 func RecordScore(store *proposal.Store, run *runner.Run, id string, score Score) (*proposal.Proposal, error) {
-	decision := proposal.Decision{By: decider, At: run.AsOf, Verification: score.Verification}
+	decision := proposal.Decision{By: systemActor, At: run.AsOf, Verification: score.Verification}
 	if score.Objection != "" {
 		decision.Status, decision.Reason = proposal.Refused, redact.Text(score.Objection)
 	}

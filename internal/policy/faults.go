@@ -53,9 +53,9 @@ func noFault(e finding.Evidence) string {
 
 // Due returns the skills that Run would ask the editor about, if their evidence holds. It changes nothing.
 func (i Improver) Due(ctx context.Context, run *runner.Run) ([]finding.Subject, error) {
-	aside := *run
-	aside.Summary = runner.Summary{}
-	p := &pass{Improver: i, run: &aside, planning: true}
+	runCopy := *run
+	runCopy.Summary = runner.Summary{}
+	p := &pass{Improver: i, run: &runCopy, planning: true}
 	chosen, err := p.chosenSkills(ctx)
 	if err != nil {
 		return nil, err

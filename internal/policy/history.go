@@ -82,8 +82,8 @@ func (h History) since(p *proposal.Proposal) time.Time {
 	return p.ReviewedAt.UTC()
 }
 
-// underWay returns the id of a proposal that waits for a person or is being measured, or nothing.
-func (h History) underWay(cfg *config.Config, now time.Time) string {
+// pendingProposalID returns the id of a proposal that waits for a person or is being measured, or nothing.
+func (h History) pendingProposalID(cfg *config.Config, now time.Time) string {
 	if len(h.reverts) > 0 {
 		return h.reverts[0].ID
 	}

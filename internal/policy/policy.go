@@ -199,7 +199,7 @@ func (p *pass) skip(rate finding.Rate, reason string) {
 	}
 	p.run.Summary.Skipped = append(p.run.Summary.Skipped, runner.Skip{
 		SkillName: rate.SkillName, ContextID: rate.ContextID, Reason: redact.Text(reason),
-		ProposalID: p.histories.of(rate.ContextID, name).underWay(p.run.Config, p.run.AsOf),
+		ProposalID: p.histories.of(rate.ContextID, name).pendingProposalID(p.run.Config, p.run.AsOf),
 	})
 }
 

@@ -83,8 +83,8 @@ func (p *pass) costOf(s search.Search) (conversations, tokensEach int) {
 	return conversations, cases.Tokens(s.Old, all)/len(all) + 100
 }
 
-// affordable shrinks a search to the tokens that are left. It skips the skill where too few held-out cases would remain.
-func (p *pass) affordable(ctx context.Context, due *dueSkill, s search.Search) (_ search.Search, ok bool) {
+// fitToBudget shrinks a search to the tokens that are left. It skips the skill where too few held-out cases would remain.
+func (p *pass) fitToBudget(ctx context.Context, due *dueSkill, s search.Search) (_ search.Search, ok bool) {
 	conversations, tokensEach := p.costOf(s)
 	needed := min(len(s.Test()), minFailedCases)
 	if covered := p.Replay.TokensLeft() / tokensEach; covered < conversations {
@@ -118,7 +118,7 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 		return true
 	}
 	// No tokens are spent on candidates that could not be tested.
-	if _, ok := p.affordable(ctx, due, s); !ok {
+	if _, ok := p.fitToBudget(ctx, due, s); !ok {
 		return false
 	}
 	seen := due.subject
@@ -131,9 +131,9 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 	candidates, ok := p.candidates(ctx, due)
 	raced := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return c.Objection != "" })
 	if !ok || len(raced) == 0 {
-		return ok && p.firstThatStands(ctx, due, candidates[:1])
+		return ok && p.submitFirstAccepted(ctx, due, candidates[:1])
 	}
-	if s, ok = p.affordable(ctx, due, s); !ok {
+	if s, ok = p.fitToBudget(ctx, due, s); !ok {
 		return false
 	} else if s.MaxRuns < conversations {
 		p.run.Log.Warnf("%s: the tokens that are left cover %d of the search's %d conversations; raise llm.max_run_tokens", Label(due.rate), s.MaxRuns, conversations)
@@ -143,52 +143,52 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 		p.fail(ctx, due.rate, fmt.Errorf("the search stopped, and the next run goes on with it: %w", err))
 		return false
 	}
-	return p.firstThatStands(ctx, due, []Candidate{winner})
+	return p.submitFirstAccepted(ctx, due, []Candidate{winner})
 }
 
 // race returns the best candidate with its replay results, and with an objection if those results rule it out.
 func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced []Candidate) (Candidate, error) {
-	entrantOf := func(c Candidate) (search.Entrant, error) {
+	searchCandidateOf := func(c Candidate) (search.Candidate, error) {
 		edited, err := due.Skill.Apply(c.Proposal.Edits, c.Proposal.MaxTurns)
-		return search.Entrant{Skill: edited, Copied: c.Copied}, err
+		return search.Candidate{Skill: edited, Copied: c.Copied}, err
 	}
-	var entrants []search.Entrant
+	var searchCandidates []search.Candidate
 	for _, c := range raced {
-		entrant, err := entrantOf(c)
+		searchCandidate, err := searchCandidateOf(c)
 		if err != nil {
 			return Candidate{}, err
 		}
-		entrants = append(entrants, entrant)
+		searchCandidates = append(searchCandidates, searchCandidate)
 	}
 	if reviser, ok := p.Editor.(Reviser); ok {
-		s.Revise = func(ctx context.Context, best int, misses []search.Miss) (search.Entrant, bool, error) {
+		s.Revise = func(ctx context.Context, best int, misses []search.Miss) (search.Candidate, bool, error) {
 			c, err := reviser.Revise(ctx, due.Target, raced[best], misses)
 			if err != nil && ctx.Err() == nil {
 				p.run.Log.Warnf("%s: the editor's second round is left out: %v", Label(due.rate), err)
 			}
 			if err != nil || c.Proposal == nil || c.Objection != "" || HasEdit(raced, c) {
-				return search.Entrant{}, false, context.Cause(ctx)
+				return search.Candidate{}, false, context.Cause(ctx)
 			}
 			raced = append(raced, c)
-			entrant, err := entrantOf(c)
-			return entrant, true, err
+			searchCandidate, err := searchCandidateOf(c)
+			return searchCandidate, true, err
 		}
 	}
-	p.run.Log.Infof("replaying runs of %s on %d candidates with %s", Label(due.rate), len(entrants), p.run.Config.Replay.Model)
-	result, err := s.Run(ctx, entrants)
+	p.run.Log.Infof("replaying runs of %s on %d candidates with %s", Label(due.rate), len(searchCandidates), p.run.Config.Replay.Model)
+	result, err := s.Run(ctx, searchCandidates)
 	if err != nil {
 		return Candidate{}, err
 	}
 	winner, found := raced[result.Winner], result.Replay
 	found.Model = p.run.Config.Replay.Model
-	for i, standing := range result.Standings {
+	for i, score := range result.Scores {
 		made := raced[i].Proposal
 		found.Candidates = append(found.Candidates, proposal.RacedEdit{
-			Author: made.Author, Summary: made.ChangeSummary, Cases: standing.Cases, Passed: standing.Passed, Won: i == result.Winner,
+			Author: made.Author, Summary: made.ChangeSummary, Cases: score.Cases, Passed: score.Passed, Won: i == result.Winner,
 		})
 	}
 	winner.Proposal.Replay = &found
-	switch objection, final := againstEdit(result.Comparison); {
+	switch objection, final := replayObjection(result.Comparison); {
 	case final:
 		winner.Objection, winner.checked = objection, &proposal.Verification{Guards: guard.Names(), Evaluations: []proposal.Evaluation{}}
 	case objection != "":
@@ -199,8 +199,8 @@ func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced [
 	return winner, nil
 }
 
-// againstEdit says why a comparison keeps an edit from being proposed, or nothing. final tells that it must not be proposed again.
-func againstEdit(c search.Comparison) (objection string, final bool) {
+// replayObjection says why a comparison keeps an edit from being proposed, or nothing. final tells that it must not be proposed again.
+func replayObjection(c search.Comparison) (objection string, final bool) {
 	failed := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed })
 	unknown := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed && one.Unknown() })
 	switch {

@@ -60,7 +60,7 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 		Conversations: 2 * len(all), AddedTokens: (len(edited.Instructions) - len(old.Instructions)) / prompt.BytesPerToken,
 	}}
 	weight, known, cautious := weights(all, failureRate), map[string]int{}, map[string]int{}
-	givesUp := 2*worked(after) <= worked(before)
+	givesUp := 2*countActivePasses(after) <= countActivePasses(before)
 	for i, one := range all {
 		result := proposal.CaseResult{
 			RunID: runtext.ID(one.Run.RunID), RunFailed: one.Failed, Check: one.Check.Kind, Before: before[i].Result, After: after[i].Result,
@@ -69,7 +69,7 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 		switch unit := one.Run.Unit; {
 		case result.Fixed() && after[i].Abstained && givesUp:
 			// Where the old text did some work, these fixes do not count toward the gain either.
-			if c.DoubtfulFixes++; worked(before) == 0 {
+			if c.DoubtfulFixes++; countActivePasses(before) == 0 {
 				c.Gain += weight(one)
 			}
 		case result.Fixed():
@@ -93,8 +93,8 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 	return c, nil
 }
 
-// worked counts the trials that passed by acting, and not only by leaving a call out.
-func worked(trials []cases.Trial) (count int) {
+// countActivePasses counts the trials that passed by acting, and not only by leaving a call out.
+func countActivePasses(trials []cases.Trial) (count int) {
 	for _, trial := range trials {
 		if trial.Result == proposal.TrialPassed && !trial.Abstained {
 			count++

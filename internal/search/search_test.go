@@ -51,14 +51,14 @@ func newSearch(seed, size, perTask int, chance func(string, cases.Case) float64)
 	return s, a
 }
 
-func entrants(texts ...string) (all []search.Entrant) {
+func candidates(texts ...string) (all []search.Candidate) {
 	for _, text := range texts {
-		all = append(all, search.Entrant{Skill: &skills.Skill{Instructions: text}})
+		all = append(all, search.Candidate{Skill: &skills.Skill{Instructions: text}})
 	}
 	return all
 }
 
-func run(t *testing.T, s search.Search, all []search.Entrant) search.Result {
+func run(t *testing.T, s search.Search, all []search.Candidate) search.Result {
 	t.Helper()
 	result, err := s.Run(t.Context(), all)
 	if err != nil {
@@ -67,8 +67,8 @@ func run(t *testing.T, s search.Search, all []search.Entrant) search.Result {
 	return result
 }
 
-func alwaysRevise(context.Context, int, []search.Miss) (search.Entrant, bool, error) {
-	return entrants("revised")[0], true, nil
+func alwaysRevise(context.Context, int, []search.Miss) (search.Candidate, bool, error) {
+	return candidates("revised")[0], true, nil
 }
 
 // docs/prove-edits.md has the figures that this prints.
@@ -98,7 +98,7 @@ func TestSimulatedSearches(t *testing.T) {
 		s.Revise = alwaysRevise
 		proven := 0
 		for seed := range searches {
-			if a.chance, a.trials = c.chance(seed), map[string][]string{}; run(t, s, entrants("a", "bb", "ccc", "dddd")).Proven {
+			if a.chance, a.trials = c.chance(seed), map[string][]string{}; run(t, s, candidates("a", "bb", "ccc", "dddd")).Proven {
 				proven++
 			}
 		}
@@ -113,7 +113,7 @@ func TestASearchKeepsToItsBudgetAndItsSides(t *testing.T) {
 	for seed := range 300 {
 		s, a := newSearch(seed, 1+seed%70, 1, func(string, cases.Case) float64 { return 0.5 })
 		s.MaxRuns, s.Revise = 4+seed, alwaysRevise
-		all := entrants("a", "b", "c", "d", "e", "f")[:1+seed%6]
+		all := candidates("a", "b", "c", "d", "e", "f")[:1+seed%6]
 		all[0].Copied = []string{"seen0"}
 		result, total, tested := run(t, s, all), 0, 0
 		for text, ids := range a.trials {
@@ -133,8 +133,8 @@ func TestASearchKeepsToItsBudgetAndItsSides(t *testing.T) {
 
 func TestLosersAreDroppedEarlyAndTiesGoToTheShorter(t *testing.T) {
 	s, _ := newSearch(1, 60, 1, func(text string, _ cases.Case) float64 { return float64(strings.Count(text, "good")) })
-	result := run(t, s, entrants("bad", "good, but longer", "good", "worse"))
-	if got := result.Standings; result.Winner != 2 || got[0].Cases == 0 || got[0].Cases >= got[2].Cases || got[1] != got[2] || !result.Proven {
+	result := run(t, s, candidates("bad", "good, but longer", "good", "worse"))
+	if got := result.Scores; result.Winner != 2 || got[0].Cases == 0 || got[0].Cases >= got[2].Cases || got[1] != got[2] || !result.Proven {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -35,7 +35,7 @@ func read[T any](ctx context.Context, s *session, days int, do func(*warehouse.D
 	defer s.mu.Unlock()
 	// The stamp is taken before anything is read, so a file that arrives in between makes the next call start anew.
 	// The age is by the wall clock, since the timer stands still while the machine sleeps.
-	if stamp := s.stampLakes(); stamp != s.stamp || days != s.days || time.Since(s.opened) > sessionLife {
+	if stamp := s.fingerprintLakes(); stamp != s.stamp || days != s.days || time.Since(s.opened) > sessionLife {
 		s.drop()
 		s.stamp, s.days = stamp, days
 	}
@@ -51,8 +51,8 @@ func read[T any](ctx context.Context, s *session, days int, do func(*warehouse.D
 	return result, err
 }
 
-// stampLakes changes when a file is added, removed or replaced. What cannot be listed is left for the query to report.
-func (s *session) stampLakes() uint64 {
+// fingerprintLakes changes when a file is added, removed or replaced. What cannot be listed is left for the query to report.
+func (s *session) fingerprintLakes() uint64 {
 	hash := xxh3.New()
 	for _, dir := range s.lakes {
 		// The final separator makes the walk follow a lake that is a link.

@@ -37,7 +37,7 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	}
 	// Errors get a few lines only, so that a night of them does not crowd out the proposals.
 	for _, failure := range display.FirstLines(s.Errors, 4) {
-		items = append(items, "Failed: "+quiet(failure, 240))
+		items = append(items, "Failed: "+plainLine(failure, 240))
 	}
 	told, commits := map[string]bool{}, map[string]int{}
 	for _, e := range s.Events {
@@ -46,14 +46,14 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 			// These two persist, so they would be sent again every night.
 		case "improved", "regressed":
 			commits[e.Kind]++
-			items = append(items, quiet(e.Message, 400))
+			items = append(items, plainLine(e.Message, 400))
 		case "damaged", "untracked":
 			// The review page cannot show these, so they get no link. An untracked edit is reported every night.
 			told[e.ProposalID] = true
-			items = append(items, quiet(e.Message, 600))
+			items = append(items, plainLine(e.Message, 600))
 		default:
 			told[e.ProposalID] = true
-			items = append(items, quiet(e.Message, 300)+links(pageURL, e.ProposalID, e.URL))
+			items = append(items, plainLine(e.Message, 300)+links(pageURL, e.ProposalID, e.URL))
 		}
 	}
 	for _, verdict := range []string{"regressed", "improved"} {
@@ -84,7 +84,7 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 			headline = append(headline, english.Plural(len(others), "new concern", ""))
 		}
 		for _, c := range others {
-			items = append(items, quiet(fmt.Sprintf("%s: %s %s.", c.Kind, concerns.Subject(c), concerns.Counts(c)), 400))
+			items = append(items, plainLine(fmt.Sprintf("%s: %s %s.", c.Kind, concerns.Subject(c), concerns.Counts(c)), 400))
 		}
 	}
 	news := len(items) > 0
@@ -97,7 +97,7 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 		}
 		items = append(items, "Failures may be hidden. Run skillmend doctor for what to add.")
 		for _, message := range gaps.Messages(found.Gaps) {
-			items = append(items, quiet(message, 300))
+			items = append(items, plainLine(message, 300))
 		}
 	}
 	return compose(strings.Join(headline, ", "), items, pageURL), news
@@ -143,18 +143,18 @@ func subject(p *proposal.Proposal) string {
 	return name(p.SkillName) + " in " + name(p.ContextID)
 }
 
-func name(s string) string { return quiet(display.Name(s, 80), 100) }
+func name(s string) string { return plainLine(display.Name(s, 80), 100) }
 
 func counts(p *proposal.Proposal) string {
 	if p.Concern == finding.Friction {
-		return fmt.Sprintf("met one error of %s in %d of %d runs", quiet(p.FrictionTool, 80), p.FrictionRuns, p.FrictionTotalRuns)
+		return fmt.Sprintf("met one error of %s in %d of %d runs", plainLine(p.FrictionTool, 80), p.FrictionRuns, p.FrictionTotalRuns)
 	}
 	if p.Concern == finding.Suspected {
 		return fmt.Sprintf("failed %d of %d runs in a judge's random sample", p.JudgedFailures, p.JudgedRuns)
 	}
 	text := fmt.Sprintf("failed %d of %d runs", p.FailedExecutions, p.TotalExecutions)
 	if p.Concern == finding.Rising {
-		text += fmt.Sprintf(", up from %d of %d: %s", p.Rise.BeforeFailureCount, p.Rise.BeforeTotalCount, quiet(p.Rise.Detail, 120))
+		text += fmt.Sprintf(", up from %d of %d: %s", p.Rise.BeforeFailureCount, p.Rise.BeforeTotalCount, plainLine(p.Rise.Detail, 120))
 	}
 	return text
 }
@@ -191,7 +191,7 @@ func compose(headline string, items []string, pageURL string) Message {
 // Chat services make mentions and links of what stands in angle brackets, and of Markdown's brackets.
 var brackets = strings.NewReplacer("<", "‹", ">", "›", "](", "] (")
 
-// quiet turns untrusted text into one redacted line without mentions or links.
-func quiet(s string, limit int) string {
+// plainLine turns untrusted text into one redacted line without mentions or links.
+func plainLine(s string, limit int) string {
 	return brackets.Replace(inert.Commit(redact.Cut(s, limit)))
 }

@@ -32,25 +32,25 @@ type target struct {
 // and an error for each of the others.
 func NewSender(addresses string) (*Sender, error) {
 	s := &Sender{}
-	var faults []error
+	var errs []error
 	for i, address := range strings.Fields(addresses) {
 		redact.AddSecret(address)
 		name := fmt.Sprintf("address %d", i+1)
 		u, err := url.Parse(address)
 		if err != nil || u.Scheme == "" || u.Opaque != "" {
-			faults = append(faults, fmt.Errorf("%s is no URL", name))
+			errs = append(errs, fmt.Errorf("%s is no URL", name))
 			continue
 		}
 		name += " (" + u.Scheme + ")"
 		// The library's own message would quote parts of the address.
 		service, err := shoutrrr.CreateSenderWithOptions(types.SenderOptions{}, serviceURL(u))
 		if err != nil {
-			faults = append(faults, fmt.Errorf("%s names no known service, or lacks something that its service needs", name))
+			errs = append(errs, fmt.Errorf("%s names no known service, or lacks something that its service needs", name))
 			continue
 		}
 		s.targets = append(s.targets, target{name, service})
 	}
-	return s, errors.Join(faults...)
+	return s, errors.Join(errs...)
 }
 
 // serviceURL makes a plain web address a webhook that gets {"title", "text"}, which Slack and Mattermost accept too.
@@ -74,15 +74,15 @@ var webAddress = regexp.MustCompile(`"?\w+://\S+`)
 
 // Send delivers m to every address at once, and waits up to ten seconds. A failing address does not hold up the others.
 func (s *Sender) Send(m Message) error {
-	faults := make([]error, len(s.targets))
+	errs := make([]error, len(s.targets))
 	var wg sync.WaitGroup
 	for i, t := range s.targets {
 		wg.Go(func() {
 			if err := errors.Join(t.router.Send(m.Text, &types.Params{types.TitleKey: m.Title})...); err != nil {
-				faults[i] = fmt.Errorf("%s: %s", t.name, webAddress.ReplaceAllString(err.Error(), "[address]"))
+				errs[i] = fmt.Errorf("%s: %s", t.name, webAddress.ReplaceAllString(err.Error(), "[address]"))
 			}
 		})
 	}
 	wg.Wait()
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }

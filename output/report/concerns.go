@@ -58,7 +58,7 @@ func (l *loader) concerns(ctx context.Context) (err error) {
 			own := slices.DeleteFunc(skill.Clusters, func(c figures.Cluster) bool { return c.Cause != "skill" })
 			c.Reasons = own[:min(len(own), maxReasons)]
 		}
-		l.findRemedy(c)
+		l.findProposalOrSkip(c)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func (c *concern) explain(all []finding.Fault) {
 	}
 }
 
-func (l *loader) findRemedy(c *concern) {
+func (l *loader) findProposalOrSkip(c *concern) {
 	for i, p := range l.all {
 		if !c.covers(p.SkillName, p.ContextID) {
 			continue

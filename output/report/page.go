@@ -129,15 +129,15 @@ var pooled = finding.Scope{Pooled: true}
 // loader fills a page. maxRows is the length of its longest lists.
 type loader struct {
 	*page
-	source Source
-	db     *warehouse.DB
-	room   int
+	source  Source
+	db      *warehouse.DB
+	maxRows int
 	// all holds every proposal that the report covers, newest first.
 	all []web.Proposal
 }
 
-func load(ctx context.Context, source Source, room int) (*page, error) {
-	l := &loader{page: &page{Run: source.Run, ByContext: source.ByContext}, source: source, db: source.DB, room: room}
+func load(ctx context.Context, source Source, maxRows int) (*page, error) {
+	l := &loader{page: &page{Run: source.Run, ByContext: source.ByContext}, source: source, db: source.DB, maxRows: maxRows}
 	if l.db != nil {
 		if err := l.totals(ctx); err != nil {
 			return nil, err
@@ -160,7 +160,7 @@ func load(ctx context.Context, source Source, room int) (*page, error) {
 }
 
 // limit returns maxRows divided by divisor, and at least 1.
-func (l *loader) limit(divisor int) int { return max(l.room/divisor, 1) }
+func (l *loader) limit(divisor int) int { return max(l.maxRows/divisor, 1) }
 
 func (l *loader) totals(ctx context.Context) error {
 	rows, err := figures.Select[totals](ctx, l.db, "report_totals")
@@ -173,7 +173,7 @@ func (l *loader) totals(ctx context.Context) error {
 }
 
 func (l *loader) rates(ctx context.Context) error {
-	rates, err := figures.Rates(ctx, l.db, figures.RateFilter{Scope: pooled}, l.room)
+	rates, err := figures.Rates(ctx, l.db, figures.RateFilter{Scope: pooled}, l.maxRows)
 	if err != nil {
 		return err
 	}

@@ -40,8 +40,8 @@ func (l *loader) proposals(ctx context.Context) error {
 	open := slices.DeleteFunc(slices.Clone(l.all), func(p web.Proposal) bool { return !p.Open() })
 	shown := slices.Concat(open, slices.DeleteFunc(slices.Clone(l.all), web.Proposal.Open))
 	l.OpenCount = len(open)
-	l.Proposals = figures.Top[web.Proposal]{Rows: shown[:min(len(shown), l.room)], Total: len(shown)}
-	for i, spent := 0, 0; i < min(len(shown), l.limit(4)) && spent <= l.room*comparedBytes; i++ {
+	l.Proposals = figures.Top[web.Proposal]{Rows: shown[:min(len(shown), l.maxRows)], Total: len(shown)}
+	for i, spent := 0, 0; i < min(len(shown), l.limit(4)) && spent <= l.maxRows*comparedBytes; i++ {
 		spent += len(shown[i].OriginalContent) + len(shown[i].ProposedContent)
 		if err := shown[i].Compare(); err != nil {
 			return err

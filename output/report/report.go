@@ -56,8 +56,8 @@ func pathsIn(dir string) Paths {
 const (
 	// maxBytes bounds the page, whatever the lake holds.
 	maxBytes = 4_500_000
-	// fullRoom is the length of the longest lists. The others are fractions of it.
-	fullRoom = 400
+	// initialMaxRows is the length of the longest lists. The others are fractions of it.
+	initialMaxRows = 400
 )
 
 // Write replaces the report's files, each in one step.
@@ -68,9 +68,9 @@ func Write(ctx context.Context, source Source) (Paths, error) {
 	var content *page
 	var out, summary bytes.Buffer
 	// Every list and text has a limit, but text that needs much escaping can still be too long. Then the lists are halved.
-	for room := fullRoom; content == nil || (out.Len() > maxBytes && room > 0); room /= 2 {
+	for maxRows := initialMaxRows; content == nil || (out.Len() > maxBytes && maxRows > 0); maxRows /= 2 {
 		var err error
-		if content, err = load(ctx, source, room); err != nil {
+		if content, err = load(ctx, source, maxRows); err != nil {
 			return paths, err
 		}
 		out.Reset()

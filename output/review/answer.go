@@ -37,16 +37,16 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}{visitorOf(r), http.StatusText(f.Status), f.Message, resumeLink(r)})
 }
 
-// refusal is an error with the status to answer it by.
-type refusal struct {
+// statusError is an error with the status to answer it by.
+type statusError struct {
 	status  int
 	message string
 }
 
-func (r refusal) Error() string { return r.message }
+func (r statusError) Error() string { return r.message }
 
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Sprintf(format, args...)}
+func statusErrorf(status int, format string, args ...any) error {
+	return statusError{status, fmt.Sprintf(format, args...)}
 }
 
 // failure is an error as a client sees it, redacted.
@@ -60,7 +60,7 @@ type failure struct {
 
 func (s *server) explain(r *http.Request, err error) failure {
 	f := failure{Message: web.Line(err.Error(), 1000), Status: http.StatusInternalServerError}
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[statusError](err); ok {
 		f.Status = refused.status
 	} else if conflict, ok := errors.AsType[*proposal.ConflictError](err); ok {
 		f.Status, f.Message, f.Diff = http.StatusConflict, web.Line(conflict.Reason, 1000), web.Text(conflict.Diff, 20_000)

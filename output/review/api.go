@@ -66,11 +66,11 @@ func (s *server) listProposals(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	offset, err := wholeNumber(r, "offset", 0)
+	offset, err := intParameter(r, "offset", 0)
 	if err != nil {
 		return err
 	}
-	limit, err := wholeNumber(r, "limit", math.MaxInt)
+	limit, err := intParameter(r, "limit", math.MaxInt)
 	if err != nil {
 		return err
 	}
@@ -114,12 +114,12 @@ func (s *server) decideOnApplied(decide Decide) handler {
 			return err
 		}
 		if p.Status != proposal.Applied {
-			return refuse(http.StatusNotFound, "proposal %s is %s, not applied", p.ID, p.Status)
+			return statusErrorf(http.StatusNotFound, "proposal %s is %s, not applied", p.ID, p.Status)
 		}
-		if p, err = carryOut(r, decide); err != nil {
+		if p, err = applyDecision(r, decide); err != nil {
 			return err
 		}
-		return writeJSON(w, http.StatusOK, outcome{Success: true, Message: web.Line(standing(p), 1000)})
+		return writeJSON(w, http.StatusOK, outcome{Success: true, Message: web.Line(describeStatus(p), 1000)})
 	}
 }
 
@@ -152,17 +152,17 @@ func statusFilter(r *http.Request) (proposal.Status, error) {
 	case slices.Contains(proposal.Statuses(), status):
 		return status, nil
 	}
-	return "", refuse(http.StatusBadRequest, "status_filter must be one of %v", proposal.Statuses())
+	return "", statusErrorf(http.StatusBadRequest, "status_filter must be one of %v", proposal.Statuses())
 }
 
-func wholeNumber(r *http.Request, name string, absent int) (int, error) {
+func intParameter(r *http.Request, name string, absent int) (int, error) {
 	text := r.URL.Query().Get(name)
 	if text == "" {
 		return absent, nil
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 0 {
-		return 0, refuse(http.StatusBadRequest, "%s must be a whole number, from 0 up", name)
+		return 0, statusErrorf(http.StatusBadRequest, "%s must be a whole number, from 0 up", name)
 	}
 	return n, nil
 }

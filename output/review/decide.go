@@ -144,13 +144,13 @@ func (s *server) decideOnce(r *http.Request, id string) error {
 	name, seen := r.PathValue("action"), proposal.Status(r.PostFormValue("status"))
 	allowed := s.actions(p)
 	if i := slices.IndexFunc(allowed, func(a action) bool { return a.Name == name }); i >= 0 && seen == p.Status {
-		_, err = carryOut(r, allowed[i].decide)
+		_, err = applyDecision(r, allowed[i].decide)
 		return err
 	}
 	if n := len(p.Decisions); n > 0 && p.Decisions[n-1].By == visitorOf(r).Name && resultsFrom(p.Decisions[n-1], name, seen) {
 		return nil
 	}
-	return refuse(http.StatusConflict, "the proposal is %s by now", p.Status)
+	return statusErrorf(http.StatusConflict, "the proposal is %s by now", p.Status)
 }
 
 // resultsFrom tells whether d is what the named action records for a proposal in that status.
@@ -168,7 +168,7 @@ func resultsFrom(d proposal.Decision, name string, from proposal.Status) bool {
 	return false
 }
 
-// carryOut makes the decision even if the client disconnects, so that a push is never cut off.
-func carryOut(r *http.Request, decide Decide) (*proposal.Proposal, error) {
+// applyDecision makes the decision even if the client disconnects, so that a push is never cut off.
+func applyDecision(r *http.Request, decide Decide) (*proposal.Proposal, error) {
 	return decide(context.WithoutCancel(r.Context()), r.PathValue("id"), visitorOf(r).Name, web.Line(r.PostFormValue("reason"), 500))
 }

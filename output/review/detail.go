@@ -41,7 +41,7 @@ func (s *server) showDetail(w http.ResponseWriter, r *http.Request, failed *fail
 	}
 	page.Forms = s.decisionForms(r, page.Proposal, page.Carried)
 	if r.URL.Query().Has("decided") {
-		page.Done = standing(p)
+		page.Done = describeStatus(p)
 	}
 	status := http.StatusOK
 	if failed != nil {
@@ -51,8 +51,8 @@ func (s *server) showDetail(w http.ResponseWriter, r *http.Request, failed *fail
 	return nil
 }
 
-// standing describes a proposal's state after a decision.
-func standing(p *proposal.Proposal) string {
+// describeStatus describes a proposal's state after a decision.
+func describeStatus(p *proposal.Proposal) string {
 	if p.Revert != nil && p.Revert.Open {
 		return fmt.Sprintf("A revert of the edit to %s is offered: %s", p.SkillName, cmp.Or(p.Revert.PRURL, p.Revert.Branch, p.Revert.Patch))
 	}

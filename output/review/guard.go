@@ -24,7 +24,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
-		if !s.isOurs(hostName(r)) {
+		if !s.isAllowedHost(hostName(r)) {
 			http.Error(w, "This host name is not the page's. Set serve.url to the address at which people reach it.", http.StatusForbidden)
 			return
 		}
@@ -34,8 +34,8 @@ func (s *server) guard(next http.Handler) http.Handler {
 
 func hostName(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }
 
-// isOurs guards against DNS rebinding. That needs a host name, so any IP address is accepted.
-func (s *server) isOurs(host string) bool {
+// isAllowedHost guards against DNS rebinding. That needs a host name, so any IP address is accepted.
+func (s *server) isAllowedHost(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil || strings.EqualFold(host, "localhost") || strings.EqualFold(host, s.URL.Hostname())
 }
@@ -63,13 +63,13 @@ func (s *server) requireAdmin(next http.Handler) http.Handler {
 			s.fail(w, r, err)
 		case !known && isAPI(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.fail(w, r, refuse(http.StatusUnauthorized, "send the admin token as a bearer token"))
+			s.fail(w, r, statusErrorf(http.StatusUnauthorized, "send the admin token as a bearer token"))
 		case !known && r.Method == http.MethodGet:
 			s.askToLogIn(w, r, login{Next: r.URL.RequestURI()})
 		case !known:
 			s.askToLogIn(w, r, login{Next: cmp.Or(resumeLink(r), "/"), Problem: "Your session has ended, and nothing was changed. Log in to go on where you were."})
-		case v.CSRF != "" && !s.fromOurPage(r, v):
-			s.fail(w, r, refuse(http.StatusForbidden, "the request lacks this session's CSRF token, or came from another site; reload the page and try again"))
+		case v.CSRF != "" && !s.passesCSRFCheck(r, v):
+			s.fail(w, r, statusErrorf(http.StatusForbidden, "the request lacks this session's CSRF token, or came from another site; reload the page and try again"))
 		default:
 			if v.CSRF != "" {
 				w.Header().Set(csrfHeader, v.CSRF)
@@ -90,16 +90,16 @@ func (s *server) identify(w http.ResponseWriter, r *http.Request) (v visitor, kn
 
 const csrfHeader = "X-CSRF-Token"
 
-// fromOurPage checks the origin and CSRF token of a request that a cookie authenticates. GET and HEAD always pass.
-func (s *server) fromOurPage(r *http.Request, v visitor) bool {
+// passesCSRFCheck checks the origin and CSRF token of a request that a cookie authenticates. GET and HEAD always pass.
+func (s *server) passesCSRFCheck(r *http.Request, v visitor) bool {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return true
 	}
-	return s.origins.Check(r) == nil && same(cmp.Or(r.Header.Get(csrfHeader), r.PostFormValue("csrf_token")), v.CSRF)
+	return s.origins.Check(r) == nil && constantTimeEqual(cmp.Or(r.Header.Get(csrfHeader), r.PostFormValue("csrf_token")), v.CSRF)
 }
 
-// same compares in constant time. Hashing first hides the secret's length too.
-func same(given, secret string) bool {
+// constantTimeEqual compares in constant time. Hashing first hides the secret's length too.
+func constantTimeEqual(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""
 }

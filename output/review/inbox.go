@@ -87,7 +87,7 @@ type inboxFilter struct {
 func filterInbox(r *http.Request, items []item) (box inbox, err error) {
 	box.Filter = need(r.URL.Query().Get("show"))
 	if box.Filter != "" && !slices.Contains(needs, box.Filter) {
-		return box, refuse(http.StatusBadRequest, "show must be one of %v", needs)
+		return box, statusErrorf(http.StatusBadRequest, "show must be one of %v", needs)
 	}
 	search := r.URL.Query().Get("q")
 	words := strings.Fields(strings.ToLower(search))

@@ -42,5 +42,5 @@ func (s *server) linkedContext(r *http.Request) (string, error) {
 			return contextID, nil
 		}
 	}
-	return "", refuse(http.StatusNotFound, "no context with runs or proposals has that digest")
+	return "", statusErrorf(http.StatusNotFound, "no context with runs or proposals has that digest")
 }

@@ -18,7 +18,7 @@ func paginate[T any](r *http.Request, all []T) (paged[T], error) { return pagina
 
 // paginateBy takes the offset from the named parameter, so that one address can page two lists.
 func paginateBy[T any](r *http.Request, name string, all []T) (paged[T], error) {
-	offset, err := wholeNumber(r, name, 0)
+	offset, err := intParameter(r, name, 0)
 	if offset >= len(all) {
 		offset = max(len(all)-1, 0) / pageSize * pageSize
 	}

@@ -29,7 +29,7 @@ func (s *server) readResults(r *http.Request, read func(*warehouse.DB) error) (p
 func (s *server) report(w http.ResponseWriter, _ *http.Request) error {
 	html, err := os.ReadFile(report.PathsIn(s.Data).HTML)
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(http.StatusNotFound, "there is no report yet: each run writes one")
+		return statusErrorf(http.StatusNotFound, "there is no report yet: each run writes one")
 	} else if err != nil {
 		return err
 	}

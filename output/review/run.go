@@ -76,7 +76,7 @@ func (s *server) run(w http.ResponseWriter, r *http.Request) error {
 			steps[i].Diagnosis = d
 		}
 	}
-	start, err := wholeNumber(r, "offset", 0)
+	start, err := intParameter(r, "offset", 0)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func noteOf(r *http.Request) string { return strings.ReplaceAll(r.FormValue("not
 func (s *server) labelRun(w http.ResponseWriter, r *http.Request) error {
 	verdict, note := r.PostFormValue("label"), noteOf(r)
 	if err := judgments.CheckLabel(verdict, note); err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
+		return statusErrorf(http.StatusBadRequest, "%v", err)
 	}
 	run, _, err := s.findInResults(r)
 	if err != nil {
@@ -130,7 +130,7 @@ func (s *server) findInResults(r *http.Request) (finding.RunSummary, finding.Win
 // One request reads the lake at a time, since each may take as much memory as an analysis.
 func (s *server) readRun(r *http.Request, read func(*warehouse.DB, finding.RunSummary) error) error {
 	if s.OpenLake == nil {
-		return refuse(http.StatusNotFound, "this server does not read the lake; `skillmend runs show` prints a run")
+		return statusErrorf(http.StatusNotFound, "this server does not read the lake; `skillmend runs show` prints a run")
 	}
 	_, window, _ := s.findInResults(r) // Without the results, all days are searched.
 	s.lakeMu.Lock()
@@ -142,7 +142,7 @@ func (s *server) readRun(r *http.Request, read func(*warehouse.DB, finding.RunSu
 	defer db.Close()
 	run, err := runlist.Find(r.Context(), db, parameter(r, "id"))
 	if _, unknown := errors.AsType[runlist.IDError](err); unknown {
-		return refuse(http.StatusNotFound, "%v", err)
+		return statusErrorf(http.StatusNotFound, "%v", err)
 	} else if err != nil {
 		return err
 	}

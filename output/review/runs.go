@@ -54,9 +54,9 @@ func (s *server) runs(w http.ResponseWriter, r *http.Request) error {
 	}
 	of.Outcome, of.KindID, of.Cause, of.FaultID = parameter(r, "outcome"), parameter(r, "kind"), parameter(r, "cause"), parameter(r, "fault")
 	if _, err := runlist.ParseOutcome(of.Outcome); err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
+		return statusErrorf(http.StatusBadRequest, "%v", err)
 	}
-	offset, err := wholeNumber(r, "offset", 0)
+	offset, err := intParameter(r, "offset", 0)
 	if err != nil {
 		return err
 	}

@@ -73,12 +73,12 @@ func (s *server) askToLogIn(w http.ResponseWriter, r *http.Request, form login) 
 	s.render(w, r, http.StatusUnauthorized, "login.html", form)
 }
 
-// ourPage matches the addresses to which a login may lead on.
-var ourPage = regexp.MustCompile(`^/(|report|skill-quality|skill|runs?|proposals/\w+)(\?[!-~]*)?$`)
+// loginRedirectTarget matches the addresses to which a login may lead on.
+var loginRedirectTarget = regexp.MustCompile(`^/(|report|skill-quality|skill|runs?|proposals/\w+)(\?[!-~]*)?$`)
 
 func (s *server) logIn(w http.ResponseWriter, r *http.Request) {
 	form := login{Next: r.PostFormValue("next"), Name: inert.Cut(inert.Line(r.PostFormValue("name")), 60)}
-	if !ourPage.MatchString(form.Next) {
+	if !loginRedirectTarget.MatchString(form.Next) {
 		form.Next = "/"
 	}
 	if right, err := s.checkToken(w, r, r.PostFormValue("token")); err != nil {

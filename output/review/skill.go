@@ -83,7 +83,7 @@ func (s *server) skill(w http.ResponseWriter, r *http.Request) error {
 		return err
 	})
 	if page.Problem == "" && page.Rate == nil && len(proposals)+len(page.Concerns)+len(page.Runs.Rows) == 0 {
-		return refuse(http.StatusNotFound, "this scope has no proposal for that skill, and the last analysis has no run of it")
+		return statusErrorf(http.StatusNotFound, "this scope has no proposal for that skill, and the last analysis has no run of it")
 	}
 	if i := slices.IndexFunc(page.Proposals, web.Proposal.Open); i >= 0 {
 		page.Open = &page.Proposals[i]

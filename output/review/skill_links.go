@@ -87,7 +87,7 @@ func (s *server) linkedSkill(r *http.Request) (runs figures.Runs, err error) {
 	if runs.SkillName = parameter(r, "skill"); runs.SkillName != "" {
 		return runs, nil
 	} else if wanted == "" {
-		return runs, refuse(http.StatusBadRequest, "the address names no skill")
+		return runs, statusErrorf(http.StatusBadRequest, "the address names no skill")
 	}
 	proposals, err := s.proposalsOf(runs.ContextID)
 	if i := slices.IndexFunc(proposals, func(p *proposal.Proposal) bool { return digest(p.SkillName) == wanted }); i >= 0 {
@@ -106,7 +106,7 @@ func (s *server) linkedSkill(r *http.Request) (runs figures.Runs, err error) {
 		return err
 	})
 	if runs.SkillName == "" {
-		return runs, refuse(http.StatusNotFound, "%s", cmp.Or(problem, "no skill in the last analysis has that digest"))
+		return runs, statusErrorf(http.StatusNotFound, "%s", cmp.Or(problem, "no skill in the last analysis has that digest"))
 	}
 	return runs, nil
 }

@@ -77,7 +77,7 @@ func TestAReplayLinksItsRunsAndLeadsWithWhatBroke(t *testing.T) {
 func TestALabelsNoteOutlivesTheSession(t *testing.T) {
 	r := httptest.NewRequest("POST", "/run?id=r+1", strings.NewReader("label=fail&note=Too%0D%0Acurt"))
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if link := resumeLink(r); link != "/run?id=r+1&note=Too%0Acurt" || !ourPage.MatchString(link) {
+	if link := resumeLink(r); link != "/run?id=r+1&note=Too%0Acurt" || !loginRedirectTarget.MatchString(link) {
 		t.Errorf("the login leads to %s", link)
 	}
 }

@@ -96,10 +96,10 @@ func (s *server) checkToken(w http.ResponseWriter, r *http.Request, token string
 	if token = strings.TrimSpace(token); token == "" {
 		return false, nil
 	}
-	right := same(token, s.Token)
+	right := constantTimeEqual(token, s.Token)
 	if s.throttle.admit(clientOf(r), token, right, time.Now()) {
 		return right, nil
 	}
 	w.Header().Set("Retry-After", strconv.Itoa(int(guessInterval.Seconds())))
-	return false, refuse(http.StatusTooManyRequests, "too many wrong tokens came from this address; try again in %s", guessInterval)
+	return false, statusErrorf(http.StatusTooManyRequests, "too many wrong tokens came from this address; try again in %s", guessInterval)
 }

@@ -90,7 +90,7 @@ func (a *app) startAgentRuntime(ctx context.Context, setup agentSetup, agents ..
 	if err != nil {
 		return nil, nil, err
 	}
-	a.log.Infof("Logging attempts to %s", skillPathFromHere(path))
+	a.log.Infof("Logging attempts to %s", relativePath(path))
 	servers, err := connectToolServers(ctx, cfg)
 	if err != nil {
 		return nil, nil, err

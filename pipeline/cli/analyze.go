@@ -97,7 +97,7 @@ func printAnalyzed(out io.Writer, found *runner.Analyzed) {
 	}
 	for _, r := range found.Skills {
 		if r.OlderTextCount > 0 {
-			fmt.Fprintf(out, "%s: not counting %s of an older text (%d failed).\n", wholeLine(r.SkillName), english.Plural(r.OlderTextCount, "run", ""), r.OlderTextFailureCount)
+			fmt.Fprintf(out, "%s: not counting %s of an older text (%d failed).\n", redactedLine(r.SkillName), english.Plural(r.OlderTextCount, "run", ""), r.OlderTextFailureCount)
 		}
 	}
 	for _, outage := range found.Incidents {
@@ -110,7 +110,7 @@ func printAnalyzed(out io.Writer, found *runner.Analyzed) {
 		if found.Runs > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintln(out, wholeLine(found.Idle))
+		fmt.Fprintln(out, redactedLine(found.Idle))
 	}
 }
 

@@ -41,10 +41,10 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := a.printDemoBranches(cmd.Context(), dir, summary); err != nil {
 				return err
 			}
-			if summary, err = a.demoReading(cmd.Context(), *cfg); err != nil {
+			if summary, err = a.runDemoWithModel(cmd.Context(), *cfg); err != nil {
 				return err
 			}
-			if err := a.printDemoReading(cmd.Context(), cfg, summary); err != nil {
+			if err := a.printDemoWithModel(cmd.Context(), cfg, summary); err != nil {
 				return err
 			}
 			a.printDemoTips(dir)

@@ -95,8 +95,8 @@ func (m *modelSteps) diagnoseStage(run *runner.Run) (diagnose.Stage, error) {
 	return diagnose.Stage{Skills: registry, Model: m.model, LastChange: m.app.lastChange(run)}, err
 }
 
-// printReadings prints what the judge and the diagnosis found.
-func printReadings(out io.Writer, s *runner.Summary) {
+// printJudgedAndDiagnosed prints what the judge and the diagnosis found.
+func printJudgedAndDiagnosed(out io.Writer, s *runner.Summary) {
 	var verdicts, found, shortfalls []string
 	for _, j := range s.Judged {
 		name := skillInScope(j.SkillName, j.ContextID)

@@ -35,7 +35,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if !offline {
 				cfg.LLM.MaxRetries = min(cfg.LLM.MaxRetries, 1)
 				report.CheckModel(ctx, a.newModel(cfg))
-				report.CheckForge(ctx, cfg.Publish, a.desk(cfg))
+				report.CheckForge(ctx, cfg.Publish, a.publisher(cfg))
 			}
 			if !a.flags.json {
 				report.Print(a.stdout, a.configName())

@@ -47,7 +47,7 @@ func printIngested(out io.Writer, in *runner.Ingested) {
 	}
 	fmt.Fprintf(out, "%s (%d read, %d already in the lake, %d rejected)\n", strings.Join(parts, ", "), in.Read, in.Duplicates, in.Rejected)
 	for _, r := range in.Rejects {
-		fmt.Fprintf(out, "  %s\n", wholeLine(fmt.Sprintf("%d %s, first at %s:%d: %s", r.Count, r.Cause, r.Path, r.Line, r.Reason)))
+		fmt.Fprintf(out, "  %s\n", redactedLine(fmt.Sprintf("%d %s, first at %s:%d: %s", r.Count, r.Cause, r.Path, r.Line, r.Reason)))
 	}
 	if in.Rejected > 0 {
 		fmt.Fprintln(out, `  To see them all: skillmend query "from rejects"`)

@@ -40,7 +40,7 @@ func (a *app) notifySteps() []runner.Step {
 			return err
 		}
 		if sender.Len() > 0 {
-			if unsent := sendNews(run, sender); unsent != nil {
+			if unsent := sendNotification(run, sender); unsent != nil {
 				return errors.Join(err, unsent)
 			}
 		}
@@ -48,8 +48,8 @@ func (a *app) notifySteps() []runner.Step {
 	}}}
 }
 
-// sendNews announces each concern once. If sending fails, the next night tries again.
-func sendNews(run *runner.Run, sender *notify.Sender) error {
+// sendNotification announces each concern once. If sending fails, the next night tries again.
+func sendNotification(run *runner.Run, sender *notify.Sender) error {
 	send := func(summary runner.Summary) error {
 		if message, news := notify.OfRun(&summary, pageURL(run.Config)); news {
 			return sender.Send(message)

@@ -26,9 +26,9 @@ func (a *app) proposalCommands() []*cobra.Command {
 		a.proposalsListCommand(),
 		a.proposalsShowCommand(),
 		a.decisionCommand("apply", "Deliver a draft: to its context's overlay, or by git", a.verifyAndApply),
-		a.decisionCommand("decline", "Turn down a draft, a proposed edit or a promotion, and close its pull request", (*publish.Desk).Decline),
-		a.decisionCommand("revert", "Take an edit out of its overlay, or offer to undo a merged one", (*publish.Desk).Revert),
-		a.decisionCommand("promote", "Offer an overlay's edit to the global skill", (*publish.Desk).Promote),
+		a.decisionCommand("decline", "Turn down a draft, a proposed edit or a promotion, and close its pull request", (*publish.Publisher).Decline),
+		a.decisionCommand("revert", "Take an edit out of its overlay, or offer to undo a merged one", (*publish.Publisher).Revert),
+		a.decisionCommand("promote", "Offer an overlay's edit to the global skill", (*publish.Publisher).Promote),
 	)
 	return []*cobra.Command{cmd}
 }
@@ -107,7 +107,7 @@ func (a *app) proposalsShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			impact := a.desk(cfg).Impact(cmd.Context(), p)
+			impact := a.publisher(cfg).Impact(cmd.Context(), p)
 			if a.flags.json {
 				return printRedactedJSON(a.stdout, struct {
 					*proposal.Proposal
@@ -125,9 +125,9 @@ func (a *app) proposalsShowCommand() *cobra.Command {
 	}
 }
 
-type deskDecision func(d *publish.Desk, ctx context.Context, id, by, reason string) (*proposal.Proposal, error)
+type decisionFunc func(pub *publish.Publisher, ctx context.Context, id, by, reason string) (*proposal.Proposal, error)
 
-func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Command {
+func (a *app) decisionCommand(name, short string, decide decisionFunc) *cobra.Command {
 	var by, reason string
 	cmd := &cobra.Command{
 		Use:   name + " ID",
@@ -138,7 +138,7 @@ func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Co
 			if err != nil {
 				return err
 			}
-			if p, err = decide(a.desk(cfg), cmd.Context(), p.ID, cmp.Or(by, decidingUser()), reason); err != nil {
+			if p, err = decide(a.publisher(cfg), cmd.Context(), p.ID, cmp.Or(by, decidingUser()), reason); err != nil {
 				return err
 			}
 			a.announce(cfg, p)
@@ -155,8 +155,8 @@ func (a *app) decisionCommand(name, short string, decide deskDecision) *cobra.Co
 }
 
 // verifyAndApply first verifies a draft that only the improve stage has seen.
-func (a *app) verifyAndApply(d *publish.Desk, ctx context.Context, id, by, reason string) (*proposal.Proposal, error) { //nolint:revive // The order of a method expression.
-	p, err := proposal.NewStore(lake.Dir{Path: d.Config.Data}).Get(id)
+func (a *app) verifyAndApply(pub *publish.Publisher, ctx context.Context, id, by, reason string) (*proposal.Proposal, error) { //nolint:revive // The order of a method expression.
+	p, err := proposal.NewStore(lake.Dir{Path: pub.Config.Data}).Get(id)
 	if err != nil {
 		return nil, err
 	}
@@ -168,11 +168,11 @@ func (a *app) verifyAndApply(d *publish.Desk, ctx context.Context, id, by, reaso
 			}
 			return err
 		})
-		if _, err := a.execute(ctx, d.Config, false, []runner.Step{step}); err != nil {
+		if _, err := a.execute(ctx, pub.Config, false, []runner.Step{step}); err != nil {
 			return nil, err
 		}
 	}
-	return d.Apply(ctx, id, by, reason)
+	return pub.Apply(ctx, id, by, reason)
 }
 
 func decidingUser() string {

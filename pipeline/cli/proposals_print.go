@@ -27,7 +27,7 @@ func proposalPlace(cfg *config.Config, p *proposal.Proposal) string {
 		if name == "" {
 			return ""
 		}
-		return skillPathFromHere(filepath.Join(dir, name))
+		return relativePath(filepath.Join(dir, name))
 	}
 	switch {
 	case p.Revert != nil && p.Revert.Open:
@@ -39,7 +39,7 @@ func proposalPlace(cfg *config.Config, p *proposal.Proposal) string {
 }
 
 func proposalHeadline(cfg *config.Config, p *proposal.Proposal) string {
-	return wholeLine(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p)))
+	return redactedLine(fmt.Sprintf("%s %s: %s %s", p.ID, skillInScope(p.SkillName, p.ContextID), p.Status, proposalPlace(cfg, p)))
 }
 
 func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Proposal) error {
@@ -58,7 +58,7 @@ func printProposalTable(out io.Writer, cfg *config.Config, all []*proposal.Propo
 			failed += " (judge)"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", p.ID, p.CreatedAt.Format(time.DateOnly), p.Status, display.Name(p.SkillName, 64),
-			display.Name(cmp.Or(p.ContextID, "-"), 64), failed, wholeLine(cmp.Or(proposalPlace(cfg, p), "-")))
+			display.Name(cmp.Or(p.ContextID, "-"), 64), failed, redactedLine(cmp.Or(proposalPlace(cfg, p), "-")))
 	}
 	return table.Flush()
 }
@@ -141,7 +141,7 @@ func printRecord(out io.Writer, decisions []proposal.Decision) {
 	for _, d := range decisions {
 		line := fmt.Sprintf("%s %s by %s", d.At.Format(time.RFC3339), decisionName(d), display.Person(d.By))
 		if d.Reason != "" {
-			line += ": " + wholeLine(d.Reason)
+			line += ": " + redactedLine(d.Reason)
 		}
 		fmt.Fprintf(out, "  %s\n", line)
 	}

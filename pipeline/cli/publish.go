@@ -25,8 +25,8 @@ func (a *app) publishCommands() []*cobra.Command {
 	return []*cobra.Command{a.stageCommand("publish", "Deliver verified drafts, and revert or promote live edits by their impact", &runOptions{}, steps)}
 }
 
-func (a *app) desk(cfg *config.Config) *publish.Desk {
-	return &publish.Desk{
+func (a *app) publisher(cfg *config.Config) *publish.Publisher {
+	return &publish.Publisher{
 		Config:  cfg,
 		Token:   strings.TrimSpace(os.Getenv(cfg.Publish.TokenEnv)),
 		APIURL:  os.Getenv("GITHUB_API_URL"),
@@ -49,28 +49,28 @@ func lastImpacts(ctx context.Context, cfg *config.Config) ([]finding.Impact, err
 	return results.Impacts(ctx)
 }
 
-func (a *app) deskStep(name string, phase runner.Phase, do func(*publish.Desk, context.Context, *runner.Run) error) []runner.Step {
+func (a *app) publisherStep(name string, phase runner.Phase, do func(*publish.Publisher, context.Context, *runner.Run) error) []runner.Step {
 	return []runner.Step{{Name: name, Phase: phase, Do: func(ctx context.Context, run *runner.Run) error {
-		return do(a.desk(run.Config), ctx, run)
+		return do(a.publisher(run.Config), ctx, run)
 	}}}
 }
 
 func (a *app) syncSteps() []runner.Step {
-	return a.deskStep("sync", runner.Prepare, (*publish.Desk).Sync)
+	return a.publisherStep("sync", runner.Prepare, (*publish.Publisher).Sync)
 }
 
 func (a *app) settleSteps() []runner.Step {
-	return a.deskStep("settle", runner.Mend, (*publish.Desk).Settle)
+	return a.publisherStep("settle", runner.Mend, (*publish.Publisher).Settle)
 }
 
 func (a *app) publishSteps() []runner.Step {
-	return a.deskStep("publish", runner.Mend, (*publish.Desk).Publish)
+	return a.publisherStep("publish", runner.Mend, (*publish.Publisher).Publish)
 }
 
 // publishAfterAnalysisSteps also tells the stage which skills the run's analysis flags, or finds a chosen concern in.
 func (a *app) publishAfterAnalysisSteps() []runner.Step {
-	return a.deskStep("publish", runner.Mend, func(desk *publish.Desk, ctx context.Context, run *runner.Run) error {
-		desk.Flagged = func(ctx context.Context) ([]finding.Rate, error) {
+	return a.publisherStep("publish", runner.Mend, func(publisher *publish.Publisher, ctx context.Context, run *runner.Run) error {
+		publisher.Flagged = func(ctx context.Context) ([]finding.Rate, error) {
 			results, err := warehouse.OpenResults(ctx, run.Data.Dir)
 			if err != nil {
 				return nil, err
@@ -78,10 +78,10 @@ func (a *app) publishAfterAnalysisSteps() []runner.Step {
 			defer results.Close()
 			return policy.StillOfConcern(ctx, results, run)
 		}
-		return desk.Publish(ctx, run)
+		return publisher.Publish(ctx, run)
 	})
 }
 
 func (a *app) lastChange(run *runner.Run) func(ctx context.Context, path string) (time.Time, error) {
-	return a.desk(run.Config).LastChange(run)
+	return a.publisher(run.Config).LastChange(run)
 }

@@ -20,7 +20,7 @@ func printRedactedJSON[T any](out io.Writer, value T) error {
 	return printJSON(out, document)
 }
 
-// wholeLine is untrusted text as one redacted line of any length.
-func wholeLine(text string) string {
+// redactedLine is untrusted text as one redacted line of any length.
+func redactedLine(text string) string {
 	return redact.Line(text, math.MaxInt)
 }

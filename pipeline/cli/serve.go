@@ -97,10 +97,10 @@ func (a *app) serve(ctx context.Context, cfg *config.Config) error {
 			return p, err
 		}
 	}
-	desk := a.desk(cfg)
+	publisher := a.publisher(cfg)
 	options := review.Options{
 		Data: data, ByContext: cfg.Scopes().ByContext, Token: a.adminToken(address), URL: address, Log: a.log,
-		Apply: announced(desk.Apply), Decline: announced(desk.Decline), Revert: announced(desk.Revert), Promote: announced(desk.Promote),
+		Apply: announced(publisher.Apply), Decline: announced(publisher.Decline), Revert: announced(publisher.Revert), Promote: announced(publisher.Promote),
 		OpenLake: func(ctx context.Context, window finding.Window) (*warehouse.DB, error) {
 			return a.openDaysOf(ctx, cfg, window)
 		},

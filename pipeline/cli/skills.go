@@ -54,8 +54,8 @@ func (a *app) loadSkillView() (*config.Config, *skills.Registry, error) {
 	return cfg, registry, err
 }
 
-// skillPathFromHere returns an absolute path as seen from the working directory.
-func skillPathFromHere(path string) string {
+// relativePath returns an absolute path as seen from the working directory.
+func relativePath(path string) string {
 	cwd, _ := os.Getwd()
 	if rel, err := filepath.Rel(cwd, path); err == nil {
 		return rel
@@ -65,7 +65,7 @@ func skillPathFromHere(path string) string {
 
 func (a *app) warnOfProblems(problems []skills.Problem) {
 	for _, p := range problems {
-		a.log.Warnf("%s:%d: %s", skillPathFromHere(p.Path), p.Line, p.Message)
+		a.log.Warnf("%s:%d: %s", relativePath(p.Path), p.Line, p.Message)
 	}
 }
 
@@ -96,7 +96,7 @@ func (a *app) skillsListCommand() *cobra.Command {
 				// What is listed for a file that is not valid YAML is a best reading of it.
 				a.warnOfProblems(slices.DeleteFunc(s.Lint(), func(p skills.Problem) bool { return p.Rule != "syntax" }))
 				listed = append(listed, listedSkill{
-					s.Name, skillPathFromHere(s.Path), s.Format, s.Tools, s.Description, s.Version, append([]string{}, s.Triggers...), s.Overlay,
+					s.Name, relativePath(s.Path), s.Format, s.Tools, s.Description, s.Version, append([]string{}, s.Triggers...), s.Overlay,
 				})
 			}
 			if a.flags.json {

@@ -71,7 +71,7 @@ func (a *app) draftCases(ctx context.Context, name string, limit int) (drafted d
 	if err != nil {
 		return drafted, err
 	}
-	drafted.Path = skillPathFromHere(s.CasesPath())
+	drafted.Path = relativePath(s.CasesPath())
 	file, err := replay.Read(drafted.Path)
 	if err != nil {
 		return drafted, err

@@ -27,7 +27,7 @@ func (a *app) skillTexts(cfg *config.Config, registry *skills.Registry) (texts [
 		return skill != listed
 	})
 	// A session can outlive the request that opened it. History sets its own timeout.
-	found, err := a.desk(cfg).History(context.Background(), list)
+	found, err := a.publisher(cfg).History(context.Background(), list)
 	var unread []history.Skill
 	var hiddenUntil time.Time
 	for _, skill := range found {
@@ -82,13 +82,13 @@ func (a *app) skillsHistoryCommand() *cobra.Command {
 }
 
 func (a *app) skillVersions(ctx context.Context, cfg *config.Config, skill *skills.Skill) ([]history.Version, error) {
-	found, err := a.desk(cfg).History(ctx, []*skills.Skill{skill})
+	found, err := a.publisher(cfg).History(ctx, []*skills.Skill{skill})
 	if err != nil {
 		return nil, err
 	}
 	past := found[0]
 	if past.Missing != nil {
-		return nil, fmt.Errorf("no history of %s in %s: %w", skill.Name, skillPathFromHere(skill.Path), past.Missing)
+		return nil, fmt.Errorf("no history of %s in %s: %w", skill.Name, relativePath(skill.Path), past.Missing)
 	}
 	if past.Shallow && len(past.Texts) > 0 {
 		a.warnOfShallowClone(past.Texts[0].LiveAt)

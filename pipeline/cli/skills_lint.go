@@ -59,7 +59,7 @@ func (a *app) lintSkills(ctx context.Context, cfg *config.Config, registry *skil
 	}
 	errorCount := 0
 	for i, problem := range problems {
-		problems[i].Path = skillPathFromHere(problem.Path)
+		problems[i].Path = relativePath(problem.Path)
 		if problem.Severity == skills.Error {
 			errorCount++
 		}

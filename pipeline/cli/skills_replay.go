@@ -128,7 +128,7 @@ func (a *app) evaluateSkills(ctx context.Context, cfg *config.Config, names []st
 		if ready > 0 {
 			a.log.Infof("%s: running %s, %s each", s.Name, english.Plural(ready, "case", ""), english.Plural(cfg.Replay.Trials, "trial", ""))
 		} else if named {
-			failures = append(failures, fmt.Errorf("%s has no case to run in %s", s.Name, skillPathFromHere(s.CasesPath())))
+			failures = append(failures, fmt.Errorf("%s has no case to run in %s", s.Name, relativePath(s.CasesPath())))
 		}
 		s, _ = view.Find(s.Name)
 		found, err := gate.Run(ctx, s, file)
@@ -159,7 +159,7 @@ func (a *app) printSkillScores(scores []skillScore) error {
 			first = s.Failures[0]
 			failed++
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d/%d\t%s\n", wholeLine(s.SkillName), wholeLine(s.Case), s.Passed, s.Trials, first)
+		fmt.Fprintf(table, "%s\t%s\t%d/%d\t%s\n", redactedLine(s.SkillName), redactedLine(s.Case), s.Passed, s.Trials, first)
 	}
 	show := table.Flush
 	if a.flags.json {

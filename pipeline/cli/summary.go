@@ -22,7 +22,7 @@ func (a *app) printSummary(s *runner.Summary) error {
 	}
 	var made, news, spent []string
 	for _, p := range s.Proposals {
-		made = append(made, fmt.Sprintf("%s %s: %s", p.ID, skillInScope(p.SkillName, p.ContextID), whereItStands(p, s.DryRun)))
+		made = append(made, fmt.Sprintf("%s %s: %s", p.ID, skillInScope(p.SkillName, p.ContextID), describeStatus(p, s.DryRun)))
 		if p.Replay != nil && p.Status != proposal.Refused {
 			made = append(made, strings.Join(append([]string{p.Replay.Headline()}, p.Replay.Notes()...), " "))
 		}
@@ -36,7 +36,7 @@ func (a *app) printSummary(s *runner.Summary) error {
 	if s.DryRun && s.Tokens.Needed.Limit > 0 {
 		spent = append(spent, neededTokens(s.Tokens.Needed))
 	}
-	printReadings(a.stdout, s)
+	printJudgedAndDiagnosed(a.stdout, s)
 	printSection(a.stdout, "Proposals", made)
 	for _, list := range s.SkipLists() {
 		var skipped []string
@@ -58,7 +58,7 @@ func printSection(out io.Writer, title string, lines []string) {
 		fmt.Fprintf(out, "\n%s:\n", title)
 	}
 	for _, line := range lines {
-		fmt.Fprintf(out, "  %s\n", wholeLine(line))
+		fmt.Fprintf(out, "  %s\n", redactedLine(line))
 	}
 }
 
@@ -69,7 +69,7 @@ func skillInScope(skill, context string) string {
 	return skill + " in " + context
 }
 
-func whereItStands(p *proposal.Proposal, dryRun bool) string {
+func describeStatus(p *proposal.Proposal, dryRun bool) string {
 	switch {
 	case p.Status == proposal.Refused:
 		return "refused: " + p.Reason

@@ -20,8 +20,8 @@ import (
 	"github.com/skillmend/skillmend/skills"
 )
 
-// tried is what `try` prints.
-type tried struct {
+// tryResult is what `try` prints.
+type tryResult struct {
 	SkillName string `json:"skill_name"`
 	// Verdict is unchanged where the two texts are the same, and else gain, loss or not_proven.
 	Verdict string `json:"verdict"`
@@ -53,7 +53,7 @@ func (a *app) tryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.printTried(result, base); err != nil || result.Loss == "" {
+			if err := a.printTryResult(result, base); err != nil || result.Loss == "" {
 				return err
 			}
 			return errors.New(result.Loss)
@@ -64,20 +64,20 @@ func (a *app) tryCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) try(ctx context.Context, cfg *config.Config, name, base string, limit int) (tried, error) {
+func (a *app) try(ctx context.Context, cfg *config.Config, name, base string, limit int) (tryResult, error) {
 	registry, err := a.loadSkills(cfg)
 	if err != nil {
-		return tried{}, err
+		return tryResult{}, err
 	}
 	edited, err := findNamedSkill(registry, name)
 	if err != nil {
-		return tried{}, err
+		return tryResult{}, err
 	}
 	old, err := committedSkill(ctx, edited.Path, base)
 	if err != nil {
-		return tried{}, err
+		return tryResult{}, err
 	}
-	result := tried{SkillName: edited.Name, Verdict: "unchanged", Evaluations: []proposal.Evaluation{}}
+	result := tryResult{SkillName: edited.Name, Verdict: "unchanged", Evaluations: []proposal.Evaluation{}}
 	if old.Instructions == edited.Instructions && old.MaxTurns == edited.MaxTurns && slices.Equal(old.Tools, edited.Tools) {
 		return result, nil
 	}
@@ -85,17 +85,17 @@ func (a *app) try(ctx context.Context, cfg *config.Config, name, base string, li
 	model := a.newReplayModel(cfg, nil)
 	written, err := a.replayGate(cfg, model).Evaluate(ctx, old, edited)
 	if err != nil {
-		return tried{}, err
+		return tryResult{}, err
 	}
 	result.Verdict, result.Evaluations, result.Loss = "not_proven", append(result.Evaluations, written...), policy.WorseOnCases(written)
 	if err := a.tryOnRuns(ctx, cfg, model, old, edited, limit, &result); err != nil {
-		return tried{}, err
+		return tryResult{}, err
 	}
 	switch {
 	case result.Replay == nil && len(written) == 0:
-		return tried{}, exitError{fmt.Errorf("%s has no case, so nothing was tried: that needs a cases file, or replay.model and runs with steps in the window", edited.Name), exitCheck}
+		return tryResult{}, exitError{fmt.Errorf("%s has no case, so nothing was tried: that needs a cases file, or replay.model and runs with steps in the window", edited.Name), exitCheck}
 	case len(written) == 0 && result.Replay.Count(proposal.CaseResult.Unknown) == len(result.Replay.Cases):
-		return tried{}, exitError{fmt.Errorf("replay cannot tell how %s does: in every case a trial is unknown, since the record could not answer a call or the conversation was too long", edited.Name), exitCheck}
+		return tryResult{}, exitError{fmt.Errorf("replay cannot tell how %s does: in every case a trial is unknown, since the record could not answer a call or the conversation was too long", edited.Name), exitCheck}
 	case result.Loss != "":
 		result.Verdict = "loss"
 	case result.Replay != nil && result.Replay.Proven:
@@ -113,13 +113,13 @@ func committedSkill(ctx context.Context, path, commit string) (*skills.Skill, er
 	show := program.Command{Args: []string{"git", "show", "--end-of-options", commit + ":./" + filepath.Base(resolved)}, Dir: filepath.Dir(resolved)}
 	content, err := show.Run(ctx, "")
 	if err != nil {
-		return nil, usageErrorf("%s has no text at %s to compare with: %w", skillPathFromHere(path), commit, err)
+		return nil, usageErrorf("%s has no text at %s to compare with: %w", relativePath(path), commit, err)
 	}
 	return skills.Parse(path, content)
 }
 
 // tryOnRuns adds the comparison on the window's runs, where there are any.
-func (a *app) tryOnRuns(ctx context.Context, cfg *config.Config, model *llm.Client, old, edited *skills.Skill, limit int, result *tried) error {
+func (a *app) tryOnRuns(ctx context.Context, cfg *config.Config, model *llm.Client, old, edited *skills.Skill, limit int, result *tryResult) error {
 	if !cfg.ReplaysRuns() {
 		return nil
 	}
@@ -156,7 +156,7 @@ func (a *app) tryOnRuns(ctx context.Context, cfg *config.Config, model *llm.Clie
 	return nil
 }
 
-func (a *app) printTried(result tried, base string) error {
+func (a *app) printTryResult(result tryResult, base string) error {
 	if a.flags.json {
 		return printRedactedJSON(a.stdout, result)
 	}
@@ -164,7 +164,7 @@ func (a *app) printTried(result tried, base string) error {
 		"unchanged": "is as " + base + " has it, so there is nothing to try", "gain": "gains beyond chance",
 		"loss": "does worse", "not_proven": "shows no real loss, and a gain is not proven",
 	}[result.Verdict]
-	fmt.Fprintln(a.stdout, wholeLine(result.SkillName+" "+headline+"."))
+	fmt.Fprintln(a.stdout, redactedLine(result.SkillName+" "+headline+"."))
 	if r := result.Replay; r != nil {
 		printSection(a.stdout, "Logged runs", append([]string{r.Passes("") + "."}, r.Notes()...))
 		printSection(a.stdout, "Broken", brokenCases(r))

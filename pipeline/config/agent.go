@@ -37,7 +37,7 @@ type MCPServer struct {
 
 func defaultAgent() Agent { return Agent{MaxTurns: 15} }
 
-func (a Agent) validate(f *faults) {
+func (a Agent) validate(f *violations) {
 	f.require(a.MaxTurns >= 1, "agent.max_turns", "must be at least 1")
 	for _, name := range slices.Sorted(maps.Keys(a.MCPServers)) {
 		server, key := a.MCPServers[name], "agent.mcp_servers."+name

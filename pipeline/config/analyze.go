@@ -38,7 +38,7 @@ func (a Analyze) AllPhaseOrders() map[string][]string {
 	return orders
 }
 
-func (a Analyze) validate(f *faults) {
+func (a Analyze) validate(f *violations) {
 	f.require(a.Days >= 1 && a.Days <= 36500, "analyze.days", "must be from 1 to 36500")
 	f.require(a.MinRuns >= 1, "analyze.min_runs", "must be at least 1")
 	f.require(a.MinFailureRate >= 0 && a.MinFailureRate <= 1, "analyze.min_failure_rate", "must be a fraction from 0 to 1")

@@ -102,7 +102,7 @@ func (c *Config) TranscriptProjects() []string {
 
 // Validate reports every setting that is out of range, as an *Error.
 func (c *Config) Validate() error {
-	var f faults
+	var f violations
 	f.require(c.Data != "", "data", "must name a directory")
 	f.require(c.Timeout > 0, "timeout", "must be positive, such as 10m")
 	_, err := c.Location()

@@ -19,7 +19,7 @@ func (c *Config) Diagnoses() bool {
 	return c.LLM.Configured() && c.Evidence.Content && c.Evidence.MaxTokens > 0 && c.Diagnose.MaxRuns > 0
 }
 
-func (d Diagnose) validate(f *faults, c *Config) {
+func (d Diagnose) validate(f *violations, c *Config) {
 	f.require(d.MaxRuns >= 0 && d.MaxRuns <= 200, "diagnose.max_runs", "must be from 0 to 200")
 	f.require(d.Parallel >= 0 && d.Parallel <= 64, "diagnose.parallel", "must be from 0 to 64")
 	f.require(!d.Judge || c.LLM.Configured(), "diagnose.judge", "needs a model: set llm.base_url or llm.command")

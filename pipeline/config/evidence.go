@@ -14,6 +14,6 @@ func defaultEvidence() Evidence {
 	return Evidence{Content: true, MaxTokens: 30000}
 }
 
-func (e Evidence) validate(f *faults) {
+func (e Evidence) validate(f *violations) {
 	f.require(e.MaxTokens >= 0, "evidence.max_tokens", "must not be negative")
 }

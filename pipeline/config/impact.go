@@ -15,6 +15,6 @@ func defaultImpact() Impact {
 	return Impact{Days: 30, RevertOverlays: true, RevertMerges: true, Promote: true}
 }
 
-func (i Impact) validate(f *faults) {
+func (i Impact) validate(f *violations) {
 	f.require(i.Days >= 1 && i.Days <= 36500, "impact.days", "must be from 1 to 36500")
 }

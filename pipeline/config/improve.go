@@ -27,7 +27,7 @@ func defaultImprove() Improve {
 	return Improve{MaxProposals: 3, Candidates: 4, Concerns: Strings{"failing"}, CooldownDays: 14, RestDays: 3}
 }
 
-func (i Improve) validate(f *faults) {
+func (i Improve) validate(f *violations) {
 	f.require(i.MaxProposals >= 0, "improve.max_proposals", "must not be negative")
 	f.require(i.Candidates >= 1 && i.Candidates <= 16, "improve.candidates", "must be from 1 to 16")
 	f.require(i.CooldownDays >= 0 && i.CooldownDays <= 36500, "improve.cooldown_days", "must be from 0 to 36500")

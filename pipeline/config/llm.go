@@ -46,7 +46,7 @@ func defaultLLM() LLM {
 	return LLM{APIKeyEnv: "OPENAI_API_KEY", MaxRunTokens: 1_000_000, MaxReplyTokens: 8000, RequestTimeout: 4 * time.Minute, MaxRetries: 4, Cache: true}
 }
 
-func (l LLM) validate(f *faults) {
+func (l LLM) validate(f *violations) {
 	f.requireURL(l.BaseURL, "llm.base_url")
 	f.require(l.BaseURL == "" || len(l.Command) == 0, "llm.command", "cannot be set together with llm.base_url")
 	f.require(len(l.Command) == 0 || l.Command[0] != "", "llm.command", "must start with a program")
@@ -65,7 +65,7 @@ var (
 	reservedFields = []string{"model", "messages", "tools", "stream", "n", "max_tokens", "max_completion_tokens", "temperature", "reasoning_effort"}
 )
 
-func (l LLM) validateRequestOptions(f *faults) {
+func (l LLM) validateRequestOptions(f *violations) {
 	const serverOnly = "has no effect on llm.command; use the program's own flags"
 	f.require(len(l.Command) == 0 || l.ReasoningEffort == "", "llm.reasoning_effort", serverOnly)
 	f.require(len(l.Command) == 0 || len(l.ExtraBody) == 0, "llm.extra_body", serverOnly)

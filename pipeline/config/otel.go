@@ -56,7 +56,7 @@ func (o OTel) AllOutcomeValues() map[string]string {
 	return values
 }
 
-func (o OTel) validate(f *faults) {
+func (o OTel) validate(f *violations) {
 	all := slices.Concat(o.SkillAttributes, o.ContextAttributes, o.OutcomeAttributes, o.ReasonAttributes,
 		o.TaskAttributes, o.ExpectedAttributes, o.VersionAttributes)
 	f.require(!slices.Contains(all, ""), "otel", "must not name an empty attribute")

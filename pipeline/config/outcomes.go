@@ -16,7 +16,7 @@ type ScoreRule struct {
 	Pass Strings  `yaml:"pass"`
 }
 
-func (o Outcomes) validate(f *faults) {
+func (o Outcomes) validate(f *violations) {
 	for _, name := range slices.Sorted(maps.Keys(o)) {
 		rule, key := o[name], "outcomes."+name
 		hasBounds := rule.Min != nil || rule.Max != nil

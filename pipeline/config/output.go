@@ -27,7 +27,7 @@ func defaultServe() Serve {
 	return Serve{Listen: "127.0.0.1:8377"}
 }
 
-func (s Serve) validate(f *faults) {
+func (s Serve) validate(f *violations) {
 	_, port, err := net.SplitHostPort(s.Listen)
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
@@ -71,6 +71,6 @@ func defaultNotify() Notify {
 	return Notify{URLsEnv: "SKILLMEND_NOTIFY_URLS"}
 }
 
-func (n Notify) validate(f *faults) {
+func (n Notify) validate(f *violations) {
 	f.require(variableName.MatchString(n.URLsEnv), "notify.urls_env", "must be the name of an environment variable")
 }

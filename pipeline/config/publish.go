@@ -42,7 +42,7 @@ func defaultPublish() Publish {
 	return Publish{TokenEnv: "GITHUB_TOKEN", Remote: "origin", MaxOpen: 5}
 }
 
-func (p Publish) validate(f *faults) {
+func (p Publish) validate(f *violations) {
 	f.require(p.Repo == "" || ownerAndName.MatchString(p.Repo), "publish.repo", "must be owner/name")
 	f.requireURL(p.APIURL, "publish.api_url")
 	f.require(isVariableName(p.TokenEnv), "publish.token_env", "must be the name of an environment variable")

@@ -8,7 +8,7 @@ type Redact struct {
 	Patterns Strings `yaml:"patterns"`
 }
 
-func (r Redact) validate(f *faults) {
+func (r Redact) validate(f *violations) {
 	for _, pattern := range r.Patterns {
 		compiled, err := regexp.Compile(pattern)
 		if err != nil {

@@ -44,7 +44,7 @@ func (c *Config) ReplayLLM() LLM {
 	return settings
 }
 
-func (r Replay) validate(f *faults, editor LLM) {
+func (r Replay) validate(f *violations, editor LLM) {
 	f.require(r.Trials >= 0 && r.Trials <= 1000, "replay.trials", "must be from 0 to 1000")
 	f.require(r.Parallel >= 1, "replay.parallel", "must be at least 1")
 	f.requireURL(r.BaseURL, "replay.base_url")

@@ -37,16 +37,16 @@ func (e *Error) Error() string {
 	return e.Path + ": " + text
 }
 
-type faults []string
+type violations []string
 
-func (f *faults) require(holds bool, key, rule string) {
+func (f *violations) require(holds bool, key, rule string) {
 	if !holds {
 		*f = append(*f, key+" "+rule)
 	}
 }
 
 // requireURL accepts an empty value. Credentials are refused because addresses end up in messages.
-func (f *faults) requireURL(value, key string) {
+func (f *violations) requireURL(value, key string) {
 	u, err := url.Parse(value)
 	valid := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil
 	f.require(value == "" || valid, key, "must be an http or https address without credentials")

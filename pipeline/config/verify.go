@@ -31,7 +31,7 @@ func defaultVerify() Verify {
 	return Verify{Timeout: 4 * time.Minute, Guards: Guards{MaxEdits: 4, MaxGrowth: 0.25, MaxGrowthChars: 1500, MaxShrink: 0.25}}
 }
 
-func (v Verify) validate(f *faults) {
+func (v Verify) validate(f *violations) {
 	f.require(len(v.Command) == 0 || v.Command[0] != "", "verify.command", "must start with a program")
 	f.require(len(v.Grader) == 0 || v.Grader[0] != "", "verify.grader", "must start with a program")
 	f.require(v.Timeout > 0, "verify.timeout", "must be positive, such as 4m")

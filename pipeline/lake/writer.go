@@ -41,7 +41,7 @@ func OpenWriter(path string) (*Writer, error) {
 		return nil, fmt.Errorf("open %s: %w; wait for that run to finish", path, ErrLocked)
 	}
 	w := &Writer{Dir: dir, lock: lock}
-	for _, prepare := range []func() error{w.finishCommit, w.label, w.checkInventory} {
+	for _, prepare := range []func() error{w.finishCommit, w.writeMarkerFiles, w.checkInventory} {
 		if err := prepare(); err != nil {
 			return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), w.Close())
 		}
@@ -72,9 +72,9 @@ func (d Dir) create() error {
 	return err
 }
 
-// label writes the directory's .gitignore and its format file. It raises an older format, since an older skillmend
+// writeMarkerFiles writes the directory's .gitignore and its format file. It raises an older format, since an older skillmend
 // would add spans without their derived rows.
-func (w *Writer) label() error {
+func (w *Writer) writeMarkerFiles() error {
 	if ignore := filepath.Join(w.Path, ".gitignore"); !exists(ignore) {
 		if err := w.save(ignore, []byte("*\n")); err != nil {
 			return err

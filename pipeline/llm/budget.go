@@ -35,7 +35,7 @@ func (b *budget) reserve(prompt, wanted int) (int, error) {
 	return granted, nil
 }
 
-func (b *budget) settle(reserved int, used Usage) {
+func (b *budget) release(reserved int, used Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.reserved -= reserved

@@ -35,27 +35,27 @@ type wireMessage struct {
 }
 
 // decode returns a response's reply, or its error. Gateways send errors with status 200 too, even beside part of a reply.
-func decode(status int, body []byte) (Reply, Usage, *fault) {
+func decode(status int, body []byte) (Reply, Usage, *responseError) {
 	var wire wireCompletion
 	if status != http.StatusOK || json.Unmarshal(body, &wire) != nil {
-		return Reply{}, Usage{}, new(parseFault(status, body))
+		return Reply{}, Usage{}, new(parseResponseError(status, body))
 	}
 	// Some servers count reasoning in the total only.
 	used := Usage{Prompt: max(wire.Usage.PromptTokens, 0)}
 	used.Completion = max(wire.Usage.CompletionTokens, wire.Usage.TotalTokens-used.Prompt, 0)
 	if len(wire.Choices) == 0 || isSet(wire.Error) {
-		return Reply{}, used, new(parseFault(status, body))
+		return Reply{}, used, new(parseResponseError(status, body))
 	}
 	choice := wire.Choices[0]
 	if isSet(choice.Error) {
-		return Reply{}, used, new(parseFault(status, choice.Error))
+		return Reply{}, used, new(parseResponseError(status, choice.Error))
 	}
 	if slices.Contains(failedFinishes, choice.FinishReason) {
-		return Reply{}, used, &fault{status: status, message: "the reply ended with finish_reason " + choice.FinishReason}
+		return Reply{}, used, &responseError{status: status, message: "the reply ended with finish_reason " + choice.FinishReason}
 	}
 	reply, err := decodeMessage(choice.Message, openai.FinishReason(choice.FinishReason))
 	if err != nil || choice.FinishReason == "" && reply.Refusal == "" && reply.Message().size() == 0 {
-		return Reply{}, used, &fault{status: status, message: "its choice holds no message that can be read"}
+		return Reply{}, used, &responseError{status: status, message: "its choice holds no message that can be read"}
 	}
 	return reply, used, nil
 }

@@ -140,7 +140,7 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	cached := request.Cache && c.cache != nil
 	if cached {
 		if reply, ok := c.cache.get(request); ok {
-			c.budget.settle(0, Usage{CachedReplies: 1})
+			c.budget.release(0, Usage{CachedReplies: 1})
 			reply.Cached = true
 			return reply, nil
 		}
@@ -154,7 +154,7 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	if err == nil && used == (Usage{}) {
 		used = Usage{Prompt: promptTokens, Completion: estimate(reply.Message().size())}
 	}
-	c.budget.settle(promptTokens+maxTokens, used)
+	c.budget.release(promptTokens+maxTokens, used)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Reply{}, context.Cause(ctx)

@@ -39,8 +39,8 @@ func (e *DamageError) MayBeOffered() bool {
 // DamagedDir is the folder to which damaged records are moved.
 func (s *Store) DamagedDir() string { return s.dir + "-damaged" }
 
-// SetAside moves the damaged records to DamagedDir, and returns them.
-func (s *Store) SetAside() (moved []*DamageError, err error) {
+// Quarantine moves the damaged records to DamagedDir, and returns them.
+func (s *Store) Quarantine() (moved []*DamageError, err error) {
 	_, err = s.locked(func() (*Proposal, error) {
 		_, damaged, err := s.Scan()
 		for _, d := range damaged {

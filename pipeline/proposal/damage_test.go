@@ -60,14 +60,14 @@ func TestADamagedRecordIsSetAsideAndCanBeRestored(t *testing.T) {
 				}
 			}
 			want("at first", 1, 1, 0)
-			if moved := must(s.SetAside()); len(moved) != 1 || moved[0].Dir != filepath.Join(s.DamagedDir(), p.ID) {
+			if moved := must(s.Quarantine()); len(moved) != 1 || moved[0].Dir != filepath.Join(s.DamagedDir(), p.ID) {
 				t.Errorf("%s as %q: moved %v", name, text, moved)
 			}
 			want("once set aside", 1, 0, 1)
 			must(0, os.CopyFS(dir, os.DirFS(backup)))
 			want("once restored", 2, 0, 0)
 			must(0, os.Truncate(filepath.Join(dir, name), 5))
-			must(s.SetAside())
+			must(s.Quarantine())
 			want("after more damage", 1, 0, 2)
 		}
 	}

@@ -25,27 +25,27 @@ func read(dir, id string) (*Proposal, error) {
 			return nil, err
 		}
 	}
-	p, contentsFault := parseContents(text, id)
-	decisionsFault := addDecisions(p, lines, count)
+	p, contentsDamage := parseContents(text, id)
+	decisionsDamage := addDecisions(p, lines, count)
 	if contentsErr != nil {
 		if countErr != nil && p.Overlay == nil && p.Branch == "" && p.Patch == "" {
 			return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
 		}
-		contentsFault = contentsFile + " is missing"
+		contentsDamage = contentsFile + " is missing"
 	}
 	if decisionsErr != nil {
-		decisionsFault = decisionsFile + " is missing"
+		decisionsDamage = decisionsFile + " is missing"
 	}
-	if cause := cmp.Or(contentsFault, decisionsFault); cause != "" {
+	if cause := cmp.Or(contentsDamage, decisionsDamage); cause != "" {
 		return nil, &DamageError{
-			ID: id, Dir: dir, Cause: cause, SkillName: p.SkillName, ContextID: p.ContextID, State: p.State, DecisionsLost: decisionsFault != "",
+			ID: id, Dir: dir, Cause: cause, SkillName: p.SkillName, ContextID: p.ContextID, State: p.State, DecisionsLost: decisionsDamage != "",
 		}
 	}
 	return p, nil
 }
 
 // parseContents returns a draft. If the text is damaged, that has only the skill and the context, where those can still be read.
-func parseContents(text []byte, id string) (p *Proposal, fault string) {
+func parseContents(text []byte, id string) (p *Proposal, damage string) {
 	var saved contents
 	if err := json.Unmarshal(text, &saved); err != nil {
 		return salvageContents(text), fmt.Sprintf("%s: %v", contentsFile, err)
@@ -78,7 +78,7 @@ func salvageContents(text []byte) *Proposal {
 
 // addDecisions gives p the decisions before the first damaged line, and describes any damage.
 // Fewer than count decisions is damage too.
-func addDecisions(p *Proposal, lines []byte, count int) (fault string) {
+func addDecisions(p *Proposal, lines []byte, count int) (damage string) {
 	for decoder := json.NewDecoder(bytes.NewReader(lines)); len(bytes.TrimSpace(lines[decoder.InputOffset():])) > 0; {
 		var d Decision
 		err := decoder.Decode(&d)

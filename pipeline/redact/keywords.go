@@ -38,12 +38,12 @@ func newKeywordIndex(keywords []keyword) *keywordIndex {
 		x.ends[state] = append(x.ends[state], k)
 	}
 	copy(x.column['A':'Z'+1], x.column['a':'z'+1])
-	x.linkSuffixes()
+	x.addFailureLinks()
 	return x
 }
 
-// linkSuffixes adds the failure links: a state without a transition for a byte takes that of its longest suffix.
-func (x *keywordIndex) linkSuffixes() {
+// addFailureLinks adds the failure links: a state without a transition for a byte takes that of its longest suffix.
+func (x *keywordIndex) addFailureLinks() {
 	suffix := make([]uint16, len(x.next))
 	for queue := []uint16{0}; len(queue) > 0; queue = queue[1:] {
 		state := queue[0]

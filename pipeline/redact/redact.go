@@ -21,7 +21,7 @@ const (
 	HomePath Kind = "home path"
 )
 
-var standIns = map[Kind]string{Secret: "[secret]", Card: "[card]", Email: "[email]", HomePath: "~"}
+var replacements = map[Kind]string{Secret: "[secret]", Card: "[card]", Email: "[email]", HomePath: "~"}
 
 // Match is a piece of private text, at s[Start:End].
 type Match struct {
@@ -42,7 +42,7 @@ func Text(s string) string {
 		}
 		s = replace(s, matches)
 	}
-	return standIns[Secret]
+	return replacements[Secret]
 }
 
 // HasSecret tells whether s holds a secret or a card number. Addresses and paths do not count.
@@ -61,7 +61,7 @@ func Find(s string) []Match {
 	if text.text != s {
 		found = append(found, findAdded(s)...)
 	}
-	found = slices.DeleteFunc(found, func(m Match) bool { return withinStandIn(s, m) })
+	found = slices.DeleteFunc(found, func(m Match) bool { return withinReplacement(s, m) })
 	slices.SortStableFunc(found, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
 	merged := found[:0]
 	for _, m := range found {
@@ -77,9 +77,9 @@ func Find(s string) []Match {
 	return merged
 }
 
-func withinStandIn(s string, m Match) bool {
-	for _, standIn := range standIns {
-		if len(standIn) >= m.End-m.Start && strings.Contains(s[max(m.End-len(standIn), 0):min(m.Start+len(standIn), len(s))], standIn) {
+func withinReplacement(s string, m Match) bool {
+	for _, replacement := range replacements {
+		if len(replacement) >= m.End-m.Start && strings.Contains(s[max(m.End-len(replacement), 0):min(m.Start+len(replacement), len(s))], replacement) {
 			return true
 		}
 	}
@@ -93,7 +93,7 @@ func replace(s string, matches []Match) string {
 	for _, m := range matches {
 		quote := numberQuote(s[from:m.Start], s[m.Start:m.End])
 		out.WriteString(s[from:m.Start])
-		out.WriteString(quote + standIns[m.Kind] + quote)
+		out.WriteString(quote + replacements[m.Kind] + quote)
 		from = m.End
 	}
 	out.WriteString(s[from:])

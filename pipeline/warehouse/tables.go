@@ -133,7 +133,7 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return db.hold(files)
+		return db.keepOpen(files)
 	}
 	partitions, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -169,8 +169,8 @@ func (db *DB) nameHeldFiles(err error) error {
 
 func descriptorPath(file *os.File) string { return fmt.Sprintf("/dev/fd/%d", file.Fd()) }
 
-// hold opens files that a writer replaces in place, and returns paths that keep leading to what they hold now.
-func (db *DB) hold(paths []string) (held []string, err error) {
+// keepOpen opens files that a writer replaces in place, and returns paths that keep leading to what they hold now.
+func (db *DB) keepOpen(paths []string) (held []string, err error) {
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {

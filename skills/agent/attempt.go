@@ -77,8 +77,8 @@ func (w *worker) attempt(ctx context.Context, r role) (a Attempt) {
 		}
 	}
 	a.Outcome, a.Reason = Abort, fmt.Sprintf("Stopped after %d turns without an answer", w.turnsUsed[r.skillName])
-	if fault := a.openFault(); fault != "" {
-		a.Reason += ". " + fault
+	if failure := a.unresolvedFailure(); failure != "" {
+		a.Reason += ". " + failure
 	}
 	return a
 }
@@ -106,7 +106,7 @@ func (w *worker) turn(ctx context.Context, r role, tools grant, a *Attempt) (sai
 	}
 	// Calls that come with a switch were chosen without the new skill's instructions, and are dropped.
 	if len(reply.ToolCalls) == 0 || a.next.given {
-		a.judge()
+		a.setOutcome()
 		return a.Answer, nil
 	}
 	said, a.Answer = a.Answer, ""
@@ -128,16 +128,16 @@ func (a *Attempt) stop(ctx context.Context, err error) {
 	}
 }
 
-// judge sets the outcome of an attempt that the model ended. It goes by what the tools said, never by the answer's wording.
-func (a *Attempt) judge() {
+// setOutcome sets the outcome of an attempt that the model ended. It goes by what the tools said, never by the answer's wording.
+func (a *Attempt) setOutcome() {
 	firstFailed := slices.IndexFunc(a.Calls, func(c Call) bool { return c.Failed })
-	switch fault := a.openFault(); {
-	case fault != "":
-		a.Outcome, a.Reason = Replan, fault
+	switch failure := a.unresolvedFailure(); {
+	case failure != "":
+		a.Outcome, a.Reason = Replan, failure
 	case a.Answer == "" && !a.next.given:
 		a.Outcome, a.Reason = Abort, "The reply was empty"
 	case firstFailed >= 0:
-		a.Outcome, a.Reason = Retry, a.Calls[firstFailed].fault()
+		a.Outcome, a.Reason = Retry, a.Calls[firstFailed].failure()
 	case a.handsOver() && len(a.Calls) == 0:
 		a.Outcome, a.Reason = Unknown, "Handed the request over"
 	default:
@@ -150,20 +150,20 @@ func (a *Attempt) handsOver() bool {
 	return a.next.load != "" || a.next.given && a.Answer == ""
 }
 
-// openFault describes the first failed call whose tool did not succeed later.
-func (a *Attempt) openFault() string {
-	fault, succeeded := "", map[string]bool{}
+// unresolvedFailure describes the first failed call whose tool did not succeed later.
+func (a *Attempt) unresolvedFailure() string {
+	failure, succeeded := "", map[string]bool{}
 	for _, c := range slices.Backward(a.Calls) {
 		if !c.Failed {
 			succeeded[c.Tool] = true
 		} else if !succeeded[c.Tool] {
-			fault = c.fault()
+			failure = c.failure()
 		}
 	}
-	return fault
+	return failure
 }
 
-func (c Call) fault() string {
+func (c Call) failure() string {
 	if c.Refused {
 		return c.Output
 	}

@@ -40,25 +40,25 @@ type Dispatcher struct {
 
 type task struct {
 	event
-	desk *desk
+	taskQueue *taskQueue
 }
 
-// desk holds one agent's tasks: a count of those that run, and those that wait, by the rank of their priority.
-type desk struct {
+// taskQueue holds one agent's tasks: a count of those that run, and those that wait, by the rank of their priority.
+type taskQueue struct {
 	agent   *skills.Agent
 	running int
 	waiting [4][]task
 }
 
 type finished struct {
-	desk *desk
+	taskQueue *taskQueue
 	Handling
 }
 
 // Run reads JSON lines until input ends and every task is done. When ctx ends, it starts no more tasks
 // and waits for those that run to log themselves.
 func (d *Dispatcher) Run(ctx context.Context, input io.Reader) error {
-	desks := d.desks()
+	taskQueues := d.taskQueues()
 	events, readErr := readInBackground(ctx, input)
 	done, interrupted := make(chan finished), ctx.Done()
 	var gathered <-chan time.Time
@@ -69,7 +69,7 @@ func (d *Dispatcher) Run(ctx context.Context, input io.Reader) error {
 			incoming = nil
 		}
 		if waiting > 0 && (incoming == nil || d.Stream && gathered == nil) {
-			started := d.start(ctx, desks, done)
+			started := d.start(ctx, taskQueues, done)
 			if running, waiting = running+started, waiting-started; started > 0 {
 				continue
 			}
@@ -80,13 +80,13 @@ func (d *Dispatcher) Run(ctx context.Context, input io.Reader) error {
 				events = nil
 				continue
 			}
-			if waiting += d.enqueue(e, desks); d.Stream && gathered == nil {
+			if waiting += d.enqueue(e, taskQueues); d.Stream && gathered == nil {
 				gathered = time.After(gatherTime)
 			}
 		case <-gathered:
 			gathered = nil
 		case f := <-done:
-			f.desk.running--
+			f.taskQueue.running--
 			running--
 			d.Report(f.Handling)
 		case <-interrupted:
@@ -99,17 +99,17 @@ func (d *Dispatcher) Run(ctx context.Context, input io.Reader) error {
 	return *readErr
 }
 
-// desks returns a queue for each agent. It leaves out disabled agents, and those whose id an earlier one has.
-func (d *Dispatcher) desks() []*desk {
-	var desks []*desk
+// taskQueues returns a queue for each agent. It leaves out disabled agents, and those whose id an earlier one has.
+func (d *Dispatcher) taskQueues() []*taskQueue {
+	var taskQueues []*taskQueue
 	seen := map[string]bool{}
 	for _, a := range d.Agents {
 		if a.Enabled && !seen[a.ID] {
-			desks = append(desks, &desk{agent: a})
+			taskQueues = append(taskQueues, &taskQueue{agent: a})
 		}
 		seen[a.ID] = true
 	}
-	return desks
+	return taskQueues
 }
 
 // readInBackground sets the error before it closes the channel.
@@ -131,12 +131,12 @@ func readInBackground(ctx context.Context, input io.Reader) (<-chan event, *erro
 	return events, readErr
 }
 
-func (d *Dispatcher) enqueue(e event, desks []*desk) (tasks int) {
-	for _, desk := range desks {
-		if priority, ok := e.wakes(desk.agent); ok && e.err == nil {
-			t := task{e, desk}
+func (d *Dispatcher) enqueue(e event, taskQueues []*taskQueue) (tasks int) {
+	for _, taskQueue := range taskQueues {
+		if priority, ok := e.triggers(taskQueue.agent); ok && e.err == nil {
+			t := task{e, taskQueue}
 			t.priority = priority
-			desk.waiting[priority.Rank()] = append(desk.waiting[priority.Rank()], t)
+			taskQueue.waiting[priority.Rank()] = append(taskQueue.waiting[priority.Rank()], t)
 			tasks++
 		}
 	}
@@ -147,16 +147,16 @@ func (d *Dispatcher) enqueue(e event, desks []*desk) (tasks int) {
 }
 
 // start starts waiting tasks up to each agent's limit, most urgent and then oldest first.
-func (d *Dispatcher) start(ctx context.Context, desks []*desk, done chan<- finished) (started int) {
-	for rank := range len(desk{}.waiting) {
-		for _, desk := range desks {
-			for queue := &desk.waiting[rank]; len(*queue) > 0 && desk.running < desk.agent.MaxParallelTasks && ctx.Err() == nil; started++ {
+func (d *Dispatcher) start(ctx context.Context, taskQueues []*taskQueue, done chan<- finished) (started int) {
+	for rank := range len(taskQueue{}.waiting) {
+		for _, taskQueue := range taskQueues {
+			for queue := &taskQueue.waiting[rank]; len(*queue) > 0 && taskQueue.running < taskQueue.agent.MaxParallelTasks && ctx.Err() == nil; started++ {
 				t := (*queue)[0]
 				*queue = (*queue)[1:]
-				desk.running++
+				taskQueue.running++
 				go func() {
 					result, err := d.handle(ctx, t)
-					done <- finished{desk, Handling{t.line, t.kind, t.priority, &result, err}}
+					done <- finished{taskQueue, Handling{t.line, t.kind, t.priority, &result, err}}
 				}()
 			}
 		}
@@ -166,7 +166,7 @@ func (d *Dispatcher) start(ctx context.Context, desks []*desk, done chan<- finis
 
 // handle gives an event a conversation of its own. With auto_retry, a failure gets one more, in the same trace.
 func (d *Dispatcher) handle(ctx context.Context, t task) (Result, error) {
-	a := t.desk.agent
+	a := t.taskQueue.agent
 	s := d.Runtime.NewSession(a, cmp.Or(t.contextID, d.ContextID))
 	available, err := s.available()
 	if err != nil {

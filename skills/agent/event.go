@@ -82,9 +82,9 @@ func parseEvent(line []byte) event {
 	return e
 }
 
-// wakes tells whether e triggers the agent, and how urgent it is: by the most urgent trigger that matches,
+// triggers tells whether e triggers the agent, and how urgent it is: by the most urgent trigger that matches,
 // or, where only a pool does, by the event's own priority.
-func (e event) wakes(a *skills.Agent) (skills.Priority, bool) {
+func (e event) triggers(a *skills.Agent) (skills.Priority, bool) {
 	var priorities []skills.Priority
 	for _, trigger := range a.Triggers {
 		if matched, _ := path.Match(trigger.Type, e.kind); matched || trigger.Type == e.kind {

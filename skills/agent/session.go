@@ -50,7 +50,7 @@ func (s *Session) Send(ctx context.Context, message string) (Result, error) {
 		return Result{}, err
 	}
 	if order, rest := cutDirective(message, false); order.given && rest == "" {
-		return s.obey(order, available), nil
+		return s.applyDirective(order, available), nil
 	}
 	// A follow-up stays with the loaded skill, unless its words call for other skills only.
 	current := findSkill(available, s.loaded)
@@ -78,8 +78,8 @@ func findSkill(available []*skills.Skill, name string) *skills.Skill {
 
 func (s *Session) load(name string) { s.loaded, s.arguments = name, "" }
 
-// obey applies a directive that the person typed. That needs no model, and is no attempt.
-func (s *Session) obey(order directive, available []*skills.Skill) Result {
+// applyDirective applies a directive that the person typed. That needs no model, and is no attempt.
+func (s *Session) applyDirective(order directive, available []*skills.Skill) Result {
 	result := Result{AgentID: s.agent.ID, Outcome: Unknown, Attempts: []Attempt{}}
 	switch skill := findSkill(available, order.load); {
 	case order.load == "":

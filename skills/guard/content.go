@@ -39,8 +39,8 @@ var (
 	}, "|"))
 )
 
-// surplus is the set difference: the items of these that are not in those.
-func surplus(these, those []string) []string {
+// difference is the set difference: the items of these that are not in those.
+func difference(these, those []string) []string {
 	known := map[string]bool{}
 	for _, item := range those {
 		known[item] = true
@@ -49,7 +49,7 @@ func surplus(these, those []string) []string {
 }
 
 func (c change) added(re *regexp.Regexp) []string {
-	return surplus(re.FindAllString(c.after.Instructions, -1), re.FindAllString(c.before.Instructions, -1))
+	return difference(re.FindAllString(c.after.Instructions, -1), re.FindAllString(c.before.Instructions, -1))
 }
 
 func (c change) lostPlaceholder() string {

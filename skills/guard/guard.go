@@ -25,7 +25,7 @@ var guards = []struct {
 	name  string
 	check func(change) string
 }{
-	{"settings", change.movedSetting},
+	{"settings", change.changedSetting},
 	{"frontmatter", change.newFrontmatter},
 	{"change", change.nothingChanged},
 	{"edit count", change.tooManyEdits},
@@ -34,7 +34,7 @@ var guards = []struct {
 	{"commands", change.newCommand},
 	{"URLs", change.newURL},
 	{"placeholders", change.lostPlaceholder},
-	{"size", change.outOfSize},
+	{"size", change.exceedsSizeLimit},
 	{"lint", change.newLintError},
 }
 
@@ -58,7 +58,7 @@ func Check(before, after *skills.Skill, edits int, limits config.Guards) error {
 	return nil
 }
 
-func (c change) movedSetting() string {
+func (c change) changedSetting() string {
 	if !c.before.SameSettings(c.after) {
 		return "the edit changes the skill's name, tools or another setting"
 	}
@@ -79,7 +79,7 @@ func (c change) tooManyEdits() string {
 	return ""
 }
 
-func (c change) outOfSize() string {
+func (c change) exceedsSizeLimit() string {
 	size := utf8.RuneCountInString(c.before.Instructions)
 	growth := utf8.RuneCountInString(c.after.Instructions) - size
 	if most := MaxGrowth(c.before, c.limits); growth > most {

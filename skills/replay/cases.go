@@ -112,14 +112,14 @@ func (n *names) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(n))
 }
 
-// fault is an error at one line of a cases file.
-type fault struct {
+// fileError is an error at one line of a cases file.
+type fileError struct {
 	path    string
 	line    int
 	message string
 }
 
-func (f fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.path, f.line, f.message) }
+func (f fileError) Error() string { return fmt.Sprintf("%s:%d: %s", f.path, f.line, f.message) }
 
 // Read loads a cases file. A missing one holds no cases.
 func Read(path string) (*File, error) {
@@ -143,7 +143,7 @@ func readLimited(path string) ([]byte, error) {
 
 func parse(path string, content []byte) (*File, error) {
 	if len(content) > maxFileSize {
-		return nil, fault{path, 1, "larger than the limit of 1 MiB"}
+		return nil, fileError{path, 1, "larger than the limit of 1 MiB"}
 	}
 	f := &File{tools: map[string]toolSpec{}}
 	// A second decoder reads the same documents for their line numbers, since a strict one gives no nodes.
@@ -167,21 +167,21 @@ func parse(path string, content []byte) (*File, error) {
 }
 
 var (
-	faultLine  = regexp.MustCompile(`line (\d+): (.*)`)
+	errorLine  = regexp.MustCompile(`line (\d+): (.*)`)
 	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
 	wrongType  = regexp.MustCompile(`cannot unmarshal .*`)
 )
 
 // reword turns the decoder's first complaint, which speaks of Go types, into the file's own terms.
-func reword(path string, err error) fault {
+func reword(path string, err error) fileError {
 	message, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "yaml: "), "\n")
 	line := 1
-	if m := faultLine.FindStringSubmatch(err.Error()); m != nil {
+	if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
 	}
 	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
-	return fault{path, line, wrongType.ReplaceAllString(message, "this value is of the wrong kind for its place")}
+	return fileError{path, line, wrongType.ReplaceAllString(message, "this value is of the wrong kind for its place")}
 }
 
 func (f *File) validate(path string) error {
@@ -204,7 +204,7 @@ func (f *File) validate(path string) error {
 			message = fmt.Sprintf("each result of the case %q needs a tool, and either a result or an error", c.Name)
 		}
 		if message != "" {
-			return fault{path, c.line, message}
+			return fileError{path, c.line, message}
 		}
 		seen[c.Name] = true
 	}
@@ -235,9 +235,9 @@ func Lint(s *skills.Skill) []skills.Problem {
 	path := s.CasesPath()
 	f, err := Read(path)
 	if err != nil {
-		found, ok := errors.AsType[fault](err)
+		found, ok := errors.AsType[fileError](err)
 		if !ok {
-			found = fault{path, 1, err.Error()}
+			found = fileError{path, 1, err.Error()}
 		}
 		return []skills.Problem{{Path: path, Line: found.line, Severity: skills.Error, Rule: "cases", Message: found.message}}
 	}

@@ -44,7 +44,7 @@ func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error
 		group.Go(func() error {
 			c := cases[i/trials]
 			request, tools := []llm.Message{{Role: llm.User, Content: c.Message}}, recorded{f.tools, c.Results, map[int]bool{}}
-			attempt := agent.Continue(ctx, unscoredFaults{g.Model}, tools, &untimed, request, c.Then, g.MaxTurns)
+			attempt := agent.Continue(ctx, limitsAsErrors{g.Model}, tools, &untimed, request, c.Then, g.MaxTurns)
 			if attempt.Err != nil {
 				return fmt.Errorf("replay the case %q of %s: %w", c.Name, s.Name, attempt.Err)
 			}
@@ -69,14 +69,14 @@ func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error
 	return scores, nil
 }
 
-// unscoredFaults is a model that returns an error for a prompt that is too long, and for
+// limitsAsErrors is a model that returns an error for a prompt that is too long, and for
 // a reply whose reasoning used all its tokens.
 // Both are limits of the model's settings, which the runtime would hold against the skill.
-type unscoredFaults struct {
+type limitsAsErrors struct {
 	model agent.Model
 }
 
-func (u unscoredFaults) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+func (u limitsAsErrors) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	reply, err := u.model.Chat(ctx, request)
 	if errors.Is(err, llm.ErrTooLong) {
 		err = errors.New(err.Error())

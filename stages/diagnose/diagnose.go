@@ -174,10 +174,10 @@ func (r *reader) diagnose(ctx, toRead, toGroup context.Context, results *warehou
 	}
 	grouping := groupingTokens(len(questions) + len(waiting))
 	r.run.Summary.Tokens.Needed.Diagnosis += r.tokens(questions) + grouping
-	readings, shortfall := r.readAll(toRead, subject.subject, questions, grouping)
+	assessments, shortfall := r.readAll(toRead, subject.subject, questions, grouping)
 	var made []judgments.Diagnosis
-	for _, reading := range readings {
-		made = append(made, r.diagnosisOf(reading))
+	for _, assessment := range assessments {
+		made = append(made, r.diagnosisOf(assessment))
 	}
 	if err := judgments.Diagnoses.Save(ctx, r.store, made...); err != nil {
 		return err

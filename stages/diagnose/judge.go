@@ -32,12 +32,12 @@ func (s Stage) Judge(ctx context.Context, run *runner.Run, window *warehouse.DB)
 			continue
 		}
 		run.Summary.Tokens.Needed.Judge += r.tokens(questions)
-		readings, shortfall := r.readAll(limited, subject, questions, 0)
+		assessments, shortfall := r.readAll(limited, subject, questions, 0)
 		if shortfall == "" && wordless > 0 {
 			shortfall = fmt.Sprintf("%d of the sampled runs had no message or argument to read; `skillmend doctor` says what their source lacks", wordless)
 		}
 		entry := runner.Judged{SkillName: redact.Text(subject.SkillName), ContextID: redact.Text(subject.ContextID), Model: s.Model.Name(), Shortfall: shortfall}
-		if err := r.saveVerdicts(ctx, readings, &entry); err != nil {
+		if err := r.saveVerdicts(ctx, assessments, &entry); err != nil {
 			return err
 		}
 		run.Summary.Judged = append(run.Summary.Judged, entry)
@@ -70,17 +70,17 @@ func (r *reader) unjudged(ctx context.Context, window *warehouse.DB, of subject)
 }
 
 // saveVerdicts also counts them in entry.
-func (r *reader) saveVerdicts(ctx context.Context, readings []reading, entry *runner.Judged) error {
+func (r *reader) saveVerdicts(ctx context.Context, assessments []assessment, entry *runner.Judged) error {
 	var verdicts []judgments.Verdict
 	var diagnoses []judgments.Diagnosis
-	for _, reading := range readings {
-		verdict := judgments.Verdict{Run: reading.of, Label: reading.verdict, Explanation: reading.Diagnosis.Diagnosis, Model: r.Model.Name(), JudgedAt: r.run.AsOf.UnixMicro()}
-		switch reading.verdict {
+	for _, assessment := range assessments {
+		verdict := judgments.Verdict{Run: assessment.of, Label: assessment.verdict, Explanation: assessment.Diagnosis.Diagnosis, Model: r.Model.Name(), JudgedAt: r.run.AsOf.UnixMicro()}
+		switch assessment.verdict {
 		case judgments.Pass:
 			entry.Passed++
 		case judgments.Fail:
 			entry.Failed++
-			diagnoses = append(diagnoses, r.diagnosisOf(reading))
+			diagnoses = append(diagnoses, r.diagnosisOf(assessment))
 		default:
 			entry.Unclear++
 			verdict.Label = ""

@@ -34,8 +34,8 @@ type question struct {
 	judge bool
 }
 
-// reading is the model's verdict or diagnosis of one run, after it passed the checks.
-type reading struct {
+// assessment is the model's verdict or diagnosis of one run, after it passed the checks.
+type assessment struct {
 	of      judgments.Run
 	verdict string
 	finding.Diagnosis
@@ -47,8 +47,8 @@ func hasWords(run finding.RunDetail) bool {
 }
 
 var (
-	// shorter are tried in order until a run fits. Only then does it lose steps.
-	shorter = []prompt.Limits{prompt.Whole, {Message: 2000, Arguments: 2000, Result: 2000}, {Message: 800, Arguments: 1200, Result: 1200}}
+	// textLimits are tried in order until a run fits. Only then does it lose steps.
+	textLimits = []prompt.Limits{prompt.Whole, {Message: 2000, Arguments: 2000, Result: 2000}, {Message: 800, Arguments: 1200, Result: 1200}}
 	// A passed run is there for what the agent did, so its results are cut most.
 	passedLimits = prompt.Limits{Message: 400, Arguments: 1000, Result: 100}
 )
@@ -56,13 +56,13 @@ var (
 // message is the skill and the run, which takes about runBytes at most. It names no time, so that it finds its cached reply.
 func (q question) message(runBytes int) string {
 	var run string
-	for _, limits := range shorter {
+	for _, limits := range textLimits {
 		if run = limits.Run(q.run, 1<<30); len(run) <= runBytes {
 			break
 		}
 	}
 	if len(run) > runBytes {
-		run = shorter[len(shorter)-1].Run(q.run, runBytes)
+		run = textLimits[len(textLimits)-1].Run(q.run, runBytes)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "Skill: %s\n\n<instructions>\n%s\n</instructions>\n\n<evidence>\n%s\n", inert.Line(q.skill.Name), strings.Trim(q.skill.Instructions, "\n"), prompt.RunsAreData)
@@ -133,7 +133,7 @@ func (n *number) UnmarshalJSON(text []byte) error {
 var stepLabel = regexp.MustCompile(`^\d+ (?:user|assistant|call|result|error): `)
 
 // check reads a reply. Its errors go back to the model, so they repeat nothing of the run.
-func (q question) check(reply llm.Reply) (reading, error) {
+func (q question) check(reply llm.Reply) (assessment, error) {
 	key := "blame"
 	if q.judge {
 		key = "verdict"
@@ -143,10 +143,10 @@ func (q question) check(reply llm.Reply) (reading, error) {
 		Step                             number
 	}](reply, key)
 	if err != nil {
-		return reading{}, err
+		return assessment{}, err
 	}
 	word := func(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
-	r := reading{of: q.of, verdict: word(wire.Verdict), Diagnosis: finding.Diagnosis{Blame: word(wire.Blame), Diagnosis: redact.Line(wire.Diagnosis, maxSentence)}}
+	r := assessment{of: q.of, verdict: word(wire.Verdict), Diagnosis: finding.Diagnosis{Blame: word(wire.Blame), Diagnosis: redact.Line(wire.Diagnosis, maxSentence)}}
 	switch {
 	case q.judge && (r.verdict == judgments.Pass || r.verdict == "unclear"):
 		return r, nil

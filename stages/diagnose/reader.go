@@ -89,13 +89,13 @@ func (r *reader) parallel() int {
 
 // readAll returns the assessments in the questions' order, and says why some are missing. It leaves keep tokens unspent.
 // Until the model has given one usable reply, questions go one at a time, so that a model that cannot give any costs little.
-func (r *reader) readAll(ctx context.Context, of subject, questions []question, keep int) (readings []reading, shortfall string) {
+func (r *reader) readAll(ctx context.Context, of subject, questions []question, keep int) (assessments []assessment, shortfall string) {
 	if len(questions) > 0 && r.stopped == nil {
 		r.run.Log.Infof("%s is reading %d of the runs of %s", r.Model.Name(), len(questions), of.label())
 	}
 	progress := r.run.Log.Progress("Reading", int64(len(questions)))
 	defer progress.Done()
-	all, errs := make([]reading, len(questions)), make([]error, len(questions))
+	all, errs := make([]assessment, len(questions)), make([]error, len(questions))
 	var group errgroup.Group
 	group.SetLimit(r.parallel())
 	for i, alone := 0, !r.hasRead; i < len(questions); i++ {
@@ -115,19 +115,19 @@ func (r *reader) readAll(ctx context.Context, of subject, questions []question, 
 	var last error
 	for i, err := range errs {
 		if err == nil {
-			readings = append(readings, all[i])
+			assessments = append(assessments, all[i])
 		} else {
 			last = err
 		}
 	}
 	if last != nil {
-		shortfall = redact.Text(fmt.Sprintf("%d of %d runs were not read: %v", len(questions)-len(readings), len(questions), last))
+		shortfall = redact.Text(fmt.Sprintf("%d of %d runs were not read: %v", len(questions)-len(assessments), len(questions), last))
 	}
-	return readings, shortfall
+	return assessments, shortfall
 }
 
 // read asks one question. One that is too long for the server is asked again with half as much of the run, and so are all later ones.
-func (r *reader) read(ctx context.Context, q question, keep int) (found reading, err error) {
+func (r *reader) read(ctx context.Context, q question, keep int) (found assessment, err error) {
 	r.mu.Lock()
 	size := r.runBytes
 	r.mu.Unlock()
@@ -212,7 +212,7 @@ func (r *reader) chat(ctx context.Context, request llm.Request, keep int) (llm.R
 	return reply, err
 }
 
-func (r *reader) diagnosisOf(found reading) judgments.Diagnosis {
+func (r *reader) diagnosisOf(found assessment) judgments.Diagnosis {
 	return judgments.Diagnosis{
 		Run: found.of, StepIndex: found.StepIndex, Quote: found.Quote, Blame: found.Blame, Diagnosis: found.Diagnosis.Diagnosis,
 		Model: r.Model.Name(), DiagnosedAt: r.run.AsOf.UnixMicro(),

@@ -54,17 +54,17 @@ func tenQuestions(t *testing.T, model Model, tokenLimit int) (*reader, []questio
 func TestRunsAreCutToWhatTheServerTakes(t *testing.T) {
 	model := &smallModel{contextBytes: 20_000}
 	r, questions := tenQuestions(t, model, 1_000_000)
-	if readings, shortfall := r.readAll(t.Context(), subject{}, questions, 0); len(readings) != 10 || model.refused != 2 {
-		t.Errorf("got %d readings after %d refusals: %s", len(readings), model.refused, shortfall)
+	if assessments, shortfall := r.readAll(t.Context(), subject{}, questions, 0); len(assessments) != 10 || model.refused != 2 {
+		t.Errorf("got %d readings after %d refusals: %s", len(assessments), model.refused, shortfall)
 	}
 }
 
 func TestReadingStopsShortOfTheTokensToKeep(t *testing.T) {
 	model := &smallModel{contextBytes: 100_000}
 	r, questions := tenQuestions(t, model, 50_000)
-	readings, shortfall := r.readAll(t.Context(), subject{}, questions, 10_000)
-	if len(readings) != 3 || model.used.Prompt > 40_000 || !strings.HasPrefix(shortfall, "7 of 10 runs were not read: too few tokens") {
-		t.Errorf("got %d readings for %d tokens: %s", len(readings), model.used.Prompt, shortfall)
+	assessments, shortfall := r.readAll(t.Context(), subject{}, questions, 10_000)
+	if len(assessments) != 3 || model.used.Prompt > 40_000 || !strings.HasPrefix(shortfall, "7 of 10 runs were not read: too few tokens") {
+		t.Errorf("got %d readings for %d tokens: %s", len(assessments), model.used.Prompt, shortfall)
 	}
 }
 
@@ -94,14 +94,14 @@ func (m *proseModel) Chat(ctx context.Context, request llm.Request) (llm.Reply, 
 func TestRunsThatGetNoReadingDoNotKeepOthersFromBeingRead(t *testing.T) {
 	for name, c := range map[string]struct {
 		// Each turn is a skill's runs: o for one that gets prose, and r for one that is read.
-		turns           []string
-		cached          bool
-		asked, readings int
+		turns              []string
+		cached             bool
+		asked, assessments int
 	}{
-		"another skill":            {turns: []string{"ooooo", "rr"}, asked: 5, readings: 2},
-		"last night's replies":     {turns: []string{"ooooooooor"}, cached: true, asked: 10, readings: 1},
+		"another skill":            {turns: []string{"ooooo", "rr"}, asked: 5, assessments: 2},
+		"last night's replies":     {turns: []string{"ooooooooor"}, cached: true, asked: 10, assessments: 1},
 		"a model that never reads": {turns: slices.Repeat([]string{"ooooo"}, 20), asked: 8},
-		"one that stops reading":   {turns: []string{"rooooooooo", "r"}, asked: 9, readings: 1},
+		"one that stops reading":   {turns: []string{"rooooooooo", "r"}, asked: 9, assessments: 1},
 	} {
 		model := &proseModel{smallModel: smallModel{contextBytes: 100_000}, cached: c.cached}
 		r, readable := tenQuestions(t, model, 1_000_000)
@@ -112,11 +112,11 @@ func TestRunsThatGetNoReadingDoNotKeepOthersFromBeingRead(t *testing.T) {
 			for _, letter := range turn {
 				questions = append(questions, byLetter[letter])
 			}
-			readings, _ := r.readAll(t.Context(), subject{}, questions, 0)
-			count += len(readings)
+			assessments, _ := r.readAll(t.Context(), subject{}, questions, 0)
+			count += len(assessments)
 		}
-		if model.asked != c.asked || count != c.readings {
-			t.Errorf("%s: got %d readings for %d requests, want %d for %d", name, count, model.asked, c.readings, c.asked)
+		if model.asked != c.asked || count != c.assessments {
+			t.Errorf("%s: got %d readings for %d requests, want %d for %d", name, count, model.asked, c.assessments, c.asked)
 		}
 	}
 }

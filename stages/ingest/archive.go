@@ -47,7 +47,7 @@ func (j *job) loadArchive(ctx context.Context, in input) error {
 		j.progress.Add(in.Size)
 	} else {
 		if err = file.Start(); err == nil {
-			err = refuse(in, file.Head)
+			err = checkLooksLikeJSON(in, file.Head)
 		}
 		if err != nil {
 			j.failures = append(j.failures, err)
@@ -75,7 +75,7 @@ type archiveReading struct {
 	in         input
 	name, path string
 	state      archiveState
-	yield      yield
+	fileCounts fileCounts
 	// entries holds hashes only, by the hash of the id.
 	entries map[xxh3.Uint128]version
 	// repeats tells equal rejects apart. Their lines would not do, since a rewrite moves them.
@@ -118,7 +118,7 @@ func (r *archiveReading) load(ctx context.Context, file *logfile.File) error {
 	if stopped != nil {
 		stopped = fmt.Errorf("%s: %w; its whole entries are loaded, and the rest will be once the file is whole", r.in.name, stopped)
 	}
-	if failure := cmp.Or(stopped, r.yield.failure(r.in, true)); failure != nil {
+	if failure := cmp.Or(stopped, r.fileCounts.failure(r.in, true)); failure != nil {
 		r.failures = append(r.failures, failure)
 	} else if file.Stamp != (logfile.Stamp{}) {
 		r.store.Archives[r.name] = r.state
@@ -127,7 +127,7 @@ func (r *archiveReading) load(ctx context.Context, file *logfile.File) error {
 }
 
 func (r *archiveReading) take(chunk frame.Chunk, batch *format.Batch) error {
-	r.yield.add(batch)
+	r.fileCounts.add(batch)
 	for _, entry := range batch.Entries {
 		if entry.Local {
 			r.state.Local++
@@ -165,7 +165,7 @@ func (r *archiveReading) merge(ctx context.Context) error {
 			changed++
 		}
 	}
-	r.tally.count(r.in, changed, r.yield.good-changed)
+	r.tally.count(r.in, changed, r.fileCounts.good-changed)
 	changes, err := r.changes.Close()
 	if err != nil || changed == 0 {
 		return err

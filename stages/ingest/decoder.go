@@ -20,8 +20,8 @@ import (
 type decoder struct {
 	ctx   context.Context
 	queue chan func() error
-	// room bounds the bytes being decoded. A chunk that is larger takes all of it.
-	room     *semaphore.Weighted
+	// inFlight bounds the bytes being decoded. A chunk that is larger takes all of it.
+	inFlight *semaphore.Weighted
 	capacity int64
 }
 
@@ -29,7 +29,7 @@ type decoder struct {
 func decodeInOrder(ctx context.Context, send func(*decoder) error) error {
 	capacity := int64(min(2*runtime.GOMAXPROCS(0), 24)) << 20
 	group, ctx := errgroup.WithContext(ctx)
-	c := &decoder{ctx: ctx, queue: make(chan func() error, 64), room: semaphore.NewWeighted(capacity), capacity: capacity}
+	c := &decoder{ctx: ctx, queue: make(chan func() error, 64), inFlight: semaphore.NewWeighted(capacity), capacity: capacity}
 	group.Go(func() error {
 		defer close(c.queue)
 		return cmp.Or(send(c), ctx.Err())
@@ -75,7 +75,7 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 		progress.Add(now - done)
 		done = now
 		weight := min(int64(chunk.Size), c.capacity)
-		if err := c.room.Acquire(c.ctx, weight); err != nil {
+		if err := c.inFlight.Acquire(c.ctx, weight); err != nil {
 			return nil, err
 		}
 		// No writer will finish a record in a compressed file that is itself whole.
@@ -87,7 +87,7 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 			go decode()
 		}
 		err := c.then(func() error {
-			defer c.room.Release(weight)
+			defer c.inFlight.Release(weight)
 			return take(chunk, <-decoded)
 		})
 		if err != nil {

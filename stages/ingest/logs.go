@@ -17,7 +17,7 @@ import (
 	"github.com/skillmend/skillmend/stages/ingest/internal/format"
 	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
 	"github.com/skillmend/skillmend/stages/ingest/internal/logfile"
-	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unread"
+	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unsupported"
 )
 
 // logLoader loads files that grow at their end: span logs and transcripts.
@@ -81,7 +81,7 @@ func (l *logLoader) send(c *decoder, in input) error {
 	}
 	defer file.Close()
 	if checkpoint, unchanged := l.history.Unchanged(file); unchanged {
-		if err := l.sendPassedOver(c, in, checkpoint.Place); err != nil {
+		if err := l.sendSkippedRecords(c, in, checkpoint.Place); err != nil {
 			return err
 		}
 		checkpoint.Format, checkpoint.Rules = lake.Format, in.formats.Rules
@@ -93,20 +93,20 @@ func (l *logLoader) send(c *decoder, in input) error {
 		return fail(err)
 	}
 	if in.Guessed && !frame.StartsAsJSON(file.Head) {
-		return c.then(func() error { l.passOver(in, file.Head); return nil })
+		return c.then(func() error { l.skipFile(in, file.Head); return nil })
 	}
-	if err := refuse(in, file.Head); err != nil {
+	if err := checkLooksLikeJSON(in, file.Head); err != nil {
 		return fail(err)
 	}
 	start, err := l.history.Resume(file)
 	if err != nil {
 		return fail(err)
 	}
-	if err := l.sendPassedOver(c, in, start); err != nil {
+	if err := l.sendSkippedRecords(c, in, start); err != nil {
 		return err
 	}
 	formats := in.formats.ForFile(in.Path, file.Head)
-	if err := remind(formats, file, start); err != nil {
+	if err := restoreFormatState(formats, file, start); err != nil {
 		return fail(err)
 	}
 	r := &logReading{logLoader: l, in: in, file: file, place: start, whole: start.Position.Offset == 0}
@@ -117,9 +117,9 @@ func (l *logLoader) send(c *decoder, in input) error {
 	return c.then(func() error { return r.finish(stopped) })
 }
 
-// passOver leaves out a file that only lay in a named folder. It warns when that leaves none, since the folder may hold the wrong export.
-func (l *logLoader) passOver(in input, head []byte) {
-	if table := unread.TableRefusal(head); table != "" {
+// skipFile leaves out a file that only lay in a named folder. It warns when that leaves none, since the folder may hold the wrong export.
+func (l *logLoader) skipFile(in input, head []byte) {
+	if table := unsupported.TableRefusal(head); table != "" {
 		l.table = in.name + ": " + table
 	}
 	source := &l.tally.Sources[in.source]
@@ -131,11 +131,11 @@ func (l *logLoader) passOver(in input, head []byte) {
 // logReading is the part of one file that a run reads.
 type logReading struct {
 	*logLoader
-	in    input
-	file  *logfile.File
-	place logfile.Place
-	whole bool
-	yield yield
+	in         input
+	file       *logfile.File
+	place      logfile.Place
+	whole      bool
+	fileCounts fileCounts
 }
 
 func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
@@ -161,10 +161,10 @@ func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
 			return err
 		}
 	}
-	r.yield.add(batch)
+	r.fileCounts.add(batch)
 	switch {
-	case batch.Waiting && r.whole && r.yield.good+r.yield.rejected == 0 && !startsAsRecord(r.file.Head):
-		r.yield.rejected, r.yield.first = 1, lake.Reject{Line: chunk.Records[0].Line, Reason: "this is not the start of a record"}
+	case batch.Waiting && r.whole && r.fileCounts.good+r.fileCounts.rejected == 0 && !startsAsRecord(r.file.Head):
+		r.fileCounts.rejected, r.fileCounts.first = 1, lake.Reject{Line: chunk.Records[0].Line, Reason: "this is not the start of a record"}
 	case batch.Waiting:
 		r.log.Infof("%s:%d: half a record, which loads once it is finished", r.in.name, chunk.Records[0].Line)
 	}
@@ -175,7 +175,7 @@ func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
 	if err := r.store.hold(chunk.Size); err != nil || !r.store.full() {
 		return err
 	}
-	r.mark(false)
+	r.setCheckpoint(false)
 	return r.commitLogs()
 }
 
@@ -184,10 +184,10 @@ func startsAsRecord(head []byte) bool {
 	return frame.StartsAsJSON(head) && http.DetectContentType(bytes.Trim(head, frame.Filler)) != "application/octet-stream"
 }
 
-// mark records the file's checkpoint.
+// setCheckpoint records the file's checkpoint.
 // A file that gave no record gets none, so that every run reports it, and a later version can read it.
-func (r *logReading) mark(done bool) {
-	if r.file.Stamp != (logfile.Stamp{}) && (!r.whole || !r.yield.nothing()) {
+func (r *logReading) setCheckpoint(done bool) {
+	if r.file.Stamp != (logfile.Stamp{}) && (!r.whole || !r.fileCounts.nothing()) {
 		r.place.Format, r.place.Rules = lake.Format, r.in.formats.Rules
 		r.current[r.in.Path] = r.file.Checkpoint(r.place, done)
 	}
@@ -196,11 +196,11 @@ func (r *logReading) mark(done bool) {
 func (r *logReading) finish(stopped error) error {
 	if errors.Is(stopped, logfile.ErrDamaged) {
 		r.failures = append(r.failures, fmt.Errorf("%s: %w after line %d; what came before is loaded", r.in.name, stopped, r.place.Position.Lines))
-		r.mark(r.yield.good > 0)
+		r.setCheckpoint(r.fileCounts.good > 0)
 		return nil
 	}
-	r.mark(stopped == nil)
-	if err := cmp.Or(stopped, r.yield.failure(r.in, r.whole)); err != nil {
+	r.setCheckpoint(stopped == nil)
+	if err := cmp.Or(stopped, r.fileCounts.failure(r.in, r.whole)); err != nil {
 		r.failures = append(r.failures, err)
 	}
 	return nil

@@ -74,7 +74,7 @@ func (j *job) joinParts(in input, batch *format.Batch) (duplicates int64, err er
 
 // dropParts rejects the parts that are too old, and the oldest of those that do not fit in maxBytes.
 // It forgets those whose span came whole.
-func (j *job) dropParts(room int) error {
+func (j *job) dropParts(maxBytes int) error {
 	waiting := &j.store.Parts
 	oldestFirst := func(a, b waitingPart) int {
 		return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.Log, b.Log), cmp.Compare(a.Line, b.Line), cmp.Compare(a.SpanID, b.SpanID))
@@ -86,7 +86,7 @@ func (j *job) dropParts(room int) error {
 			return err
 		case known:
 			waiting.take(part.Part)
-		case waiting.Bytes > room || j.now.Sub(time.UnixMicro(part.Since)) > maxPartAge:
+		case waiting.Bytes > maxBytes || j.now.Sub(time.UnixMicro(part.Since)) > maxPartAge:
 			waiting.take(part.Part)
 			if err := j.reject(input{name: part.Log}, part.Unfinished(), part.Line); err != nil {
 				return err

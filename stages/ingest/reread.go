@@ -10,9 +10,9 @@ import (
 	"github.com/skillmend/skillmend/stages/ingest/internal/logfile"
 )
 
-// sendPassedOver reads a log again if an older version read it up to place, to load the records that the older version skipped.
+// sendSkippedRecords reads a log again if an older version read it up to place, to load the records that the older version skipped.
 // It takes nothing else, so the records of days that were dropped do not come back.
-func (j *job) sendPassedOver(d *decoder, in input, place logfile.Place) error {
+func (j *job) sendSkippedRecords(d *decoder, in input, place logfile.Place) error {
 	switch {
 	case place.Position.Offset == 0:
 	case place.Rules < in.formats.Rules:
@@ -85,9 +85,9 @@ func (j *job) sendAgain(d *decoder, in input, take func(*format.Batch) error) er
 	return err
 }
 
-// remind restores the state of an ordered format, by decoding the file again up to place.
+// restoreFormatState restores the state of an ordered format, by decoding the file again up to place.
 // It drops the rows, which the lake already has.
-func remind(formats format.Input, file *logfile.File, place logfile.Place) error {
+func restoreFormatState(formats format.Input, file *logfile.File, place logfile.Place) error {
 	if !formats.Ordered || place.Position.Offset == 0 {
 		return nil
 	}

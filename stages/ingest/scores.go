@@ -62,7 +62,7 @@ func (j *job) loadScores(ctx context.Context, in input) error {
 	if found.Unscored > 0 {
 		j.log.Infof("%s: rows without a value or a label yet: %d", in.name, found.Unscored)
 	}
-	y := yield{good: int64(len(found.Scores) + found.Unscored)}
+	y := fileCounts{good: int64(len(found.Scores) + found.Unscored)}
 	y.add(&format.Batch{Rejects: found.Rejects})
 	if failure := y.failure(in, true); failure != nil {
 		j.failures = append(j.failures, failure)

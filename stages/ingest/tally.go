@@ -11,7 +11,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 	"github.com/skillmend/skillmend/stages/ingest/internal/format"
 	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
-	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unread"
+	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unsupported"
 )
 
 // tally counts the records of a whole ingest.
@@ -53,13 +53,13 @@ func (t *tally) snapshot() runner.Ingested {
 	return copied
 }
 
-// yield counts the records of one file, to judge the file as a whole.
-type yield struct {
+// fileCounts counts the records of one file, to judge the file as a whole.
+type fileCounts struct {
 	good, rejected int64
 	first          lake.Reject
 }
 
-func (y *yield) add(batch *format.Batch) {
+func (y *fileCounts) add(batch *format.Batch) {
 	if y.rejected == 0 && len(batch.Rejects) > 0 {
 		y.first = batch.Rejects[0]
 	}
@@ -67,10 +67,10 @@ func (y *yield) add(batch *format.Batch) {
 	y.rejected += int64(len(batch.Rejects))
 }
 
-func (y *yield) nothing() bool { return y.good == 0 && y.rejected > 0 }
+func (y *fileCounts) nothing() bool { return y.good == 0 && y.rejected > 0 }
 
 // failure is nil for a file that is good enough. whole means that the counts are of all its text.
-func (y *yield) failure(in input, whole bool) error {
+func (y *fileCounts) failure(in input, whole bool) error {
 	switch {
 	case whole && y.nothing():
 		return unreadable(in, fmt.Sprintf("line %d: %s", y.first.Line, y.first.Reason))
@@ -91,15 +91,15 @@ func unreadable(in input, found string) error {
 	return fmt.Errorf("%s: nothing in it could be read (%s); here skillmend reads %s", in.name, found, strings.Join(names, "; "))
 }
 
-// refuse returns an error for a file whose first bytes show that it holds no JSON, to spare a reject for each of its lines.
-func refuse(in input, head []byte) error {
+// checkLooksLikeJSON returns an error for a file whose first bytes show that it holds no JSON, to spare a reject for each of its lines.
+func checkLooksLikeJSON(in input, head []byte) error {
 	if frame.StartsAsJSON(head) {
 		return nil
 	}
 	kind, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	switch table := unread.TableRefusal(head); {
-	case unread.IsInspectArchive(head):
-		return unreadable(in, unread.Refusal(unread.Inspect))
+	switch table := unsupported.TableRefusal(head); {
+	case unsupported.IsInspectArchive(head):
+		return unreadable(in, unsupported.Refusal(unsupported.Inspect))
 	case table != "" && (kind != "text/plain" || !strings.Contains(string(head), "\n{")):
 		return unreadable(in, table)
 	case strings.Contains(string(head), `{"`) && (kind == "application/octet-stream" || strings.HasPrefix(kind, "text/")), kind == "text/plain":

@@ -40,7 +40,7 @@ func (j *job) loadTexts(ctx context.Context, inputs []input) error {
 	}
 	var files []*transcriptFile
 	for _, in := range inputs {
-		if f := j.survey(ctx, in); f != nil {
+		if f := j.findSessions(ctx, in); f != nil {
 			files = append(files, f)
 		}
 	}
@@ -56,8 +56,8 @@ func (j *job) loadTexts(ctx context.Context, inputs []input) error {
 	return j.commit()
 }
 
-// survey finds the sessions in a file. It returns nil for a file that cannot be read, which loadLogs has reported.
-func (j *job) survey(ctx context.Context, in input) *transcriptFile {
+// findSessions finds the sessions in a file. It returns nil for a file that cannot be read, which loadLogs has reported.
+func (j *job) findSessions(ctx context.Context, in input) *transcriptFile {
 	if info, err := os.Stat(in.Path); err == nil && !info.Mode().IsRegular() {
 		j.log.Warnf("%s can be read only once, so the words of its runs are not kept; name a file", in.name)
 		return nil

@@ -117,7 +117,7 @@ func TestPatchOutsideARepository(t *testing.T) {
 			p := w.draft("deploy")
 			w.night()
 			equal(t, "the skill", w.read(deployFile), text)
-			patch := filepath.Join(w.desk.Config.Data, w.expect(p, proposal.Proposed).Patch)
+			patch := filepath.Join(w.publisher.Config.Data, w.expect(p, proposal.Proposed).Patch)
 			contains(t, w.read(patch), "failed 10 of 20 runs")
 			w.git(w.dir, "apply", patch)
 			equal(t, "the patched skill", w.read(deployFile), p.ProposedContent)

@@ -13,8 +13,8 @@ import (
 
 // CheckForge returns an error where a pull request could not be opened on publish.repo: the forge refuses the token or
 // the repository, or the remote lacks the base branch. It writes nothing, and repeats no request.
-func (d *Desk) CheckForge(ctx context.Context) error {
-	j := d.start(&runner.Run{}, self)
+func (pub *Publisher) CheckForge(ctx context.Context) error {
+	j := pub.start(&runner.Run{}, systemActor)
 	client, err := j.forge()
 	if err != nil {
 		return err
@@ -23,7 +23,7 @@ func (d *Desk) CheckForge(ctx context.Context) error {
 	if err := client.CheckAccess(ctx); err != nil {
 		return err
 	}
-	repo, _, err := git.Locate(ctx, filepath.Join(d.Config.Dir, config.FileName))
+	repo, _, err := git.Locate(ctx, filepath.Join(pub.Config.Dir, config.FileName))
 	if errors.Is(err, git.ErrNoRepository) {
 		return nil // The skills may lie in a repository of their own.
 	} else if err != nil {
@@ -33,5 +33,5 @@ func (d *Desk) CheckForge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return remote.CheckBase(d.Config.Publish.Base)
+	return remote.CheckBase(pub.Config.Publish.Base)
 }

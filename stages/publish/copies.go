@@ -8,8 +8,8 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/git"
 )
 
-// namesakes returns the files of all skills with the offer's name, as a skill has when it is copied for several clients.
-func (j *job) namesakes(o *offer) (paths []string) {
+// pathsWithSameName returns the files of all skills with the offer's name, as a skill has when it is copied for several clients.
+func (j *job) pathsWithSameName(o *offer) (paths []string) {
 	registry, err := j.registry()
 	if err != nil {
 		j.Log.Warnf("copies of %s get no edit, since the skills cannot be listed: %v", o.name, err)
@@ -25,7 +25,7 @@ func (j *job) namesakes(o *offer) (paths []string) {
 
 // equalCopies names the skill's other files that have the same text in the file's commit.
 func (j *job) equalCopies(ctx context.Context, o *offer, repo git.Repo, file git.File) (names []string, _ error) {
-	paths := j.namesakes(o)
+	paths := j.pathsWithSameName(o)
 	if len(paths) < 2 {
 		return nil, nil
 	}

@@ -17,9 +17,9 @@ const (
 	untracked = "untracked"
 )
 
-// setAsideDamaged moves the records that cannot be read out of the store, and reports what is lost with each.
-func (j *job) setAsideDamaged() error {
-	moved, err := j.store.SetAside()
+// quarantineDamaged moves the records that cannot be read out of the store, and reports what is lost with each.
+func (j *job) quarantineDamaged() error {
+	moved, err := j.store.Quarantine()
 	for _, d := range moved {
 		j.reportDamage(damaged, d, "had a damaged record (%s), which is moved to %s. Its edit and its history are lost, "+
 			"unless the forge has its pull request or you restore %s from a backup", d.Cause, d.Dir, filepath.Join(j.data.Proposals(), d.ID))
@@ -31,15 +31,15 @@ func (j *job) setAsideDamaged() error {
 func (j *job) reportUntracked() error {
 	lost, err := j.store.Lost()
 	for _, d := range lost {
-		if what := j.leftOf(d); what != "" {
+		if what := j.describeLeftovers(d); what != "" {
 			j.reportDamage(untracked, d, "has lost its record, and %s. Then delete %s", what, d.Dir)
 		}
 	}
 	return err
 }
 
-// leftOf says what a lost proposal may have left and what to do about it, or nothing.
-func (j *job) leftOf(d *proposal.DamageError) string {
+// describeLeftovers says what a lost proposal may have left and what to do about it, or nothing.
+func (j *job) describeLeftovers(d *proposal.DamageError) string {
 	s := d.State
 	if s.Overlay != nil && (d.DecisionsLost || s.Status == proposal.Applied || s.Status == proposal.Promoted) {
 		if text, err := j.readOverlay(s.Overlay.File); text != "" || err != nil {
@@ -68,14 +68,14 @@ func (j *job) reportDamage(kind string, d *proposal.DamageError, format string, 
 }
 
 func (j *job) reportEvent(e runner.Event) {
-	if j.byHand {
+	if j.manual {
 		j.Log.Warnf("%s", e.Message)
 	}
 	j.run.Summary.Events = append(j.run.Summary.Events, e)
 }
 
-// setAsideJournal quarantines the journal entry of an interrupted change, and leaves the overlay as it is.
-func (j *job) setAsideJournal(cause error) error {
+// quarantineJournal quarantines the journal entry of an interrupted change, and leaves the overlay as it is.
+func (j *job) quarantineJournal(cause error) error {
 	moved, err := quarantine.Move(j.journalPath(), filepath.Join(j.store.DamagedDir(), "overlay.pending"))
 	if err == nil {
 		j.reportEvent(runner.Event{Kind: damaged, Message: fmt.Sprintf("An interrupted change to an overlay cannot be settled (%v), and its note is moved to %s. "+

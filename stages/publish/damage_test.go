@@ -20,7 +20,7 @@ var cuts = map[string]map[string]int64{
 
 func (w *world) cut(p *proposal.Proposal, how string) {
 	for name, size := range cuts[how] {
-		w.must(os.Truncate(filepath.Join(w.desk.Config.Data, "proposals", p.ID, name), size))
+		w.must(os.Truncate(filepath.Join(w.publisher.Config.Data, "proposals", p.ID, name), size))
 	}
 }
 
@@ -77,7 +77,7 @@ func TestADecisionByHandOpensNoSecondPullRequest(t *testing.T) {
 	p := w.draft("deploy")
 	w.night()
 	w.cut(p, "contents cut")
-	_, err := w.desk.Apply(t.Context(), w.draft("deploy", anotherEdit).ID, "admin", "")
+	_, err := w.publisher.Apply(t.Context(), w.draft("deploy", anotherEdit).ID, "admin", "")
 	contains(t, conflictIn(t, err), "open pull request")
 	contains(t, w.log.String(), "warning: Proposal "+p.ID)
 }
@@ -137,7 +137,7 @@ func TestADamagedJournalStopsNoNight(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newFolder(t).withOverlays()
 			p := w.draft("deploy", in("acme"))
-			w.write(filepath.Join(w.desk.Config.Data, "proposals", ".overlay.pending"), note)
+			w.write(filepath.Join(w.publisher.Config.Data, "proposals", ".overlay.pending"), note)
 			contains(t, w.night(), "damaged: An interrupted change to an overlay")
 			w.expect(p, proposal.Applied)
 			equal(t, "the news", w.night(), "")

@@ -17,8 +17,8 @@ import (
 // a *proposal.ConflictError where a person's change or an open pull request is in the way.
 
 // Apply delivers a draft: to its context's overlay, or by git in the global scope.
-func (d *Desk) Apply(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
-	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+func (pub *Publisher) Apply(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return pub.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
 		switch {
 		case p.Status != proposal.Draft:
 			return wrongStatus(p, "applied")
@@ -30,8 +30,8 @@ func (d *Desk) Apply(ctx context.Context, id, by, reason string) (*proposal.Prop
 }
 
 // Decline turns down a draft or a proposed edit, and closes its pull request. Of a promoted edit it turns down the promotion, and the overlay stays.
-func (d *Desk) Decline(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
-	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+func (pub *Publisher) Decline(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return pub.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
 		if p.Status == proposal.Promoted {
 			return j.withdraw(ctx, p, j.decision(proposal.Applied, cmp.Or(reason, "its promotion was declined")))
 		}
@@ -43,8 +43,8 @@ func (d *Desk) Decline(ctx context.Context, id, by, reason string) (*proposal.Pr
 }
 
 // Revert takes an edit out of its overlay and withdraws its promotion, or offers by git to undo a merged one.
-func (d *Desk) Revert(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
-	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+func (pub *Publisher) Revert(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return pub.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
 		if p.Status == proposal.Promoted {
 			return j.revertPromoted(ctx, p, reason)
 		}
@@ -54,31 +54,31 @@ func (d *Desk) Revert(ctx context.Context, id, by, reason string) (*proposal.Pro
 		if p.Revert != nil && p.Revert.Open {
 			return hold("its revert is waiting for an answer: %s", revertPlace(p.Revert))
 		}
-		return j.deliver(ctx, &offer{kind: revert, p: p, reason: reason, impact: d.Impact(ctx, p)})
+		return j.deliver(ctx, &offer{kind: revert, p: p, reason: reason, impact: pub.Impact(ctx, p)})
 	})
 }
 
 // Promote offers an applied edit to today's global skill, by git.
-func (d *Desk) Promote(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
-	return d.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
+func (pub *Publisher) Promote(ctx context.Context, id, by, reason string) (*proposal.Proposal, error) {
+	return pub.decide(ctx, id, by, reason, func(ctx context.Context, j *job, p *proposal.Proposal, reason string) error {
 		if p.Status != proposal.Applied {
 			return wrongStatus(p, "promoted")
 		}
-		return j.promoteOverlay(ctx, &offer{kind: promote, p: p, reason: reason, impact: d.Impact(ctx, p)})
+		return j.promoteOverlay(ctx, &offer{kind: promote, p: p, reason: reason, impact: pub.Impact(ctx, p)})
 	})
 }
 
-func (d *Desk) decide(ctx context.Context, id, by, reason string, do func(context.Context, *job, *proposal.Proposal, string) error) (*proposal.Proposal, error) {
-	ctx, cancel := d.withTimeout(ctx)
+func (pub *Publisher) decide(ctx context.Context, id, by, reason string, do func(context.Context, *job, *proposal.Proposal, string) error) (*proposal.Proposal, error) {
+	ctx, cancel := pub.withTimeout(ctx)
 	defer cancel()
-	j := d.start(&runner.Run{AsOf: d.Now()}, by)
-	j.byHand = true
+	j := pub.start(&runner.Run{AsOf: pub.Now()}, by)
+	j.manual = true
 	// This first read keeps a wrong id from creating a data directory.
 	p, err := j.store.Get(id)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.setAsideDamaged(); err != nil {
+	if err := j.quarantineDamaged(); err != nil {
 		return nil, err
 	}
 	if err := j.withOverlays(ctx, func() (err error) { p, err = j.store.Get(id); return err }); err != nil {
@@ -90,8 +90,8 @@ func (d *Desk) decide(ctx context.Context, id, by, reason string, do func(contex
 	return j.store.Get(id)
 }
 
-func (d *Desk) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, d.Config.Timeout, fmt.Errorf("the timeout of %s passed", d.Config.Timeout))
+func (pub *Publisher) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, pub.Config.Timeout, fmt.Errorf("the timeout of %s passed", pub.Config.Timeout))
 }
 
 func wrongStatus(p *proposal.Proposal, verb string) error {
@@ -99,13 +99,13 @@ func wrongStatus(p *proposal.Proposal, verb string) error {
 }
 
 // Impact is what the last analysis says of a proposal, or nil. A person can decide without it, so a failure is only a warning.
-func (d *Desk) Impact(ctx context.Context, p *proposal.Proposal) *finding.Impact {
+func (pub *Publisher) Impact(ctx context.Context, p *proposal.Proposal) *finding.Impact {
 	if p.LiveAt == nil {
 		return nil
 	}
-	impacts, err := d.Impacts(ctx)
+	impacts, err := pub.Impacts(ctx)
 	if err != nil {
-		d.Log.Warnf("the edit's impact is not known: %v", err)
+		pub.Log.Warnf("the edit's impact is not known: %v", err)
 	}
 	if i := slices.IndexFunc(impacts, func(i finding.Impact) bool { return i.ID == p.ID }); i >= 0 {
 		return &impacts[i]

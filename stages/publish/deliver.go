@@ -23,7 +23,7 @@ func (j *job) deliver(ctx context.Context, o *offer) error {
 	if err != nil && !outside {
 		return err
 	}
-	toForge := j.Config.Publish.Repo != "" && !outside && !j.foreign(ctx, repo)
+	toForge := j.Config.Publish.Repo != "" && !outside && !j.isOtherRepo(ctx, repo)
 	return j.locked(ctx, gitLock, func() error {
 		if toForge {
 			if err := j.followForge(ctx); err != nil {
@@ -38,7 +38,7 @@ func (j *job) deliver(ctx context.Context, o *offer) error {
 		} else if !o.kind.accepts(o.p) {
 			return wrongStatus(o.p, "offered again")
 		}
-		if err := j.checkManners(o); err != nil {
+		if err := j.checkOfferAllowed(o); err != nil {
 			return err
 		}
 		var at place
@@ -73,9 +73,9 @@ func (j *job) recordOffer(ctx context.Context, o *offer, at place, err error) er
 	return err
 }
 
-// checkManners enforces one open offer for each skill, publish.max_open and the cooldown, and refuses an edit that was turned down.
+// checkOfferAllowed enforces one open offer for each skill, publish.max_open and the cooldown, and refuses an edit that was turned down.
 // The improve stage checks the skill's history too, but may have run before the forge was synced.
-func (j *job) checkManners(o *offer) error {
+func (j *job) checkOfferAllowed(o *offer) error {
 	for address, skill := range j.open {
 		if skill == o.p.SkillName || skill == slug(o.p.SkillName) {
 			return hold("the skill has an open pull request, %s", address)
@@ -95,7 +95,7 @@ func (j *job) checkManners(o *offer) error {
 		if other.Status == proposal.Proposed || other.Status == proposal.Promoted || other.Revert != nil && other.Revert.Open {
 			return hold("the skill's proposal %s is waiting for an answer", other.ID)
 		}
-		if o.kind == revert || j.byHand {
+		if o.kind == revert || j.manual {
 			continue
 		}
 		sameEdit := other.ProposedContent == o.p.ProposedContent || len(other.Edits) > 0 && slices.Equal(other.Edits, o.p.Edits)
@@ -153,14 +153,14 @@ func (j *job) commit(ctx context.Context, o *offer, repo git.Repo, file git.File
 			}
 			return branch, in.create(ctx, branch, commit)
 		}
-		if left, err := leftBehind(ctx, o, repo, file, tip); left || err != nil {
+		if left, err := isUnmergedOwnCommit(ctx, o, repo, file, tip); left || err != nil {
 			return branch, err
 		}
 	}
 }
 
-// leftBehind tells whether tip is a commit of ours that makes the offer's change, and that is not merged into the base.
-func leftBehind(ctx context.Context, o *offer, repo git.Repo, base git.File, tip string) (bool, error) {
+// isUnmergedOwnCommit tells whether tip is a commit of ours that makes the offer's change, and that is not merged into the base.
+func isUnmergedOwnCommit(ctx context.Context, o *offer, repo git.Repo, base git.File, tip string) (bool, error) {
 	if author, err := repo.Author(ctx, tip); author != git.Email {
 		return false, err
 	}

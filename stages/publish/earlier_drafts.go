@@ -8,9 +8,9 @@ import (
 	"github.com/skillmend/skillmend/pipeline/proposal"
 )
 
-// reconsider looks at what has changed since a draft was made, as by a dry run or by a run that held it back.
+// recheckDraft looks at what has changed since a draft was made, as by a dry run or by a run that held it back.
 // It holds or supersedes a draft that this run's selection would not have led to, and tells whether the draft is still due.
-func (j *job) reconsider(ctx context.Context, p *proposal.Proposal) (due bool, err error) {
+func (j *job) recheckDraft(ctx context.Context, p *proposal.Proposal) (due bool, err error) {
 	if excluded, err := j.excluded(p); err != nil {
 		return false, err
 	} else if excluded {

@@ -54,7 +54,7 @@ func TestTheRecordIsRecoveredFromTheForge(t *testing.T) {
 func TestARunKilledBeforeItsRecordIsHealed(t *testing.T) {
 	w := newClone(t)
 	p := w.draft("deploy")
-	record := filepath.Join(w.desk.Config.Data, "proposals", p.ID, "decisions.jsonl")
+	record := filepath.Join(w.publisher.Config.Data, "proposals", p.ID, "decisions.jsonl")
 	before := w.read(record)
 	w.night()
 	w.write(record, before)
@@ -143,7 +143,7 @@ func TestDecliningClosesThePullRequest(t *testing.T) {
 	w := newClone(t)
 	p := w.draft("deploy")
 	w.night()
-	_, err := w.desk.Decline(t.Context(), p.ID, "operator", "not now")
+	_, err := w.publisher.Decline(t.Context(), p.ID, "operator", "not now")
 	w.must(err)
 	equal(t, "the state", *w.hub.pulls[0].State, "closed")
 	equal(t, "news", w.night(), "")
@@ -165,9 +165,9 @@ func TestARegressedMergeGetsOneRevert(t *testing.T) {
 	p := mergedEdit(w)
 	w.upstream(march(3), "Reword", w.reword("Read the request.", "Read it twice."))
 	w.judge(p, finding.Regressed)
-	w.desk.Config.Impact.RevertMerges = false
+	w.publisher.Config.Impact.RevertMerges = false
 	equal(t, "news while it is switched off", w.night(), "")
-	w.desk.Config.Impact.RevertMerges = true
+	w.publisher.Config.Impact.RevertMerges = true
 	contains(t, w.night(), "revert_proposed")
 	contains(t, *w.hub.pulls[1].Body, "regressed", "| After | 77 | 33 |", "came with #1.")
 
@@ -213,7 +213,7 @@ func TestLastChange(t *testing.T) {
 	w := newClone(t)
 	expect := func(what string, asOf, want int) {
 		t.Helper()
-		got, err := w.desk.LastChange(runAt(asOf))(t.Context(), w.path(deployFile))
+		got, err := w.publisher.LastChange(runAt(asOf))(t.Context(), w.path(deployFile))
 		w.must(err)
 		if want == 0 && !got.IsZero() || want != 0 && !got.Equal(march(want)) {
 			t.Errorf("%s: got %v, want day %d", what, got, want)
@@ -229,7 +229,7 @@ func TestLastChange(t *testing.T) {
 	w.checkOut()
 	expect("a shallow clone, by the forge", 4, 1)
 	lacks(t, w.log.String(), "shallow")
-	w.desk.Config.Publish.Repo = ""
+	w.publisher.Config.Publish.Repo = ""
 	expect("a shallow clone alone", 4, 0)
 	contains(t, w.log.String(), "shallow")
 }
@@ -240,7 +240,7 @@ func TestMovingASkillIsNoChange(t *testing.T) {
 	w.commit(w.dir, march(1), "Reword")
 	w.must(os.Rename(w.path(deployFile), w.path("skills/moved.md")))
 	w.commit(w.dir, march(2), "Move")
-	got, err := w.desk.LastChange(runAt(3))(t.Context(), w.path("skills/moved.md"))
+	got, err := w.publisher.LastChange(runAt(3))(t.Context(), w.path("skills/moved.md"))
 	w.must(err)
 	equal(t, "the last change", got, march(1))
 }

@@ -15,10 +15,10 @@ import (
 )
 
 // History returns the texts that each of the skills has had on its base branch. It uses no network and writes nothing.
-func (d *Desk) History(ctx context.Context, list []*skills.Skill) ([]history.Skill, error) {
-	ctx, cancel := d.withTimeout(ctx)
+func (pub *Publisher) History(ctx context.Context, list []*skills.Skill) ([]history.Skill, error) {
+	ctx, cancel := pub.withTimeout(ctx)
 	defer cancel()
-	j := d.start(&runner.Run{}, self)
+	j := pub.start(&runner.Run{}, systemActor)
 	all, err := j.store.List()
 	if err != nil {
 		return nil, err

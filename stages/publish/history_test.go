@@ -16,10 +16,10 @@ import (
 
 func (w *world) history(name string) history.Skill {
 	w.t.Helper()
-	registry, err := w.desk.Skills()
+	registry, err := w.publisher.Skills()
 	w.must(err)
 	skill, _ := registry.Find(name)
-	found, err := w.desk.History(w.t.Context(), []*skills.Skill{skill})
+	found, err := w.publisher.History(w.t.Context(), []*skills.Skill{skill})
 	w.must(err)
 	return found[0]
 }
@@ -61,14 +61,14 @@ func TestHistoryHasWhatTheBaseHeldAndSinceWhen(t *testing.T) {
 	w.git(w.dir, "checkout", "-b", "unmerged")
 	w.write("library/ship [it]/SKILL.md", skillText("deploy"))
 	w.commit(w.dir, march(11), "Unmerged")
-	w.desk.Config.Skills = []string{w.path("library")}
+	w.publisher.Config.Skills = []string{w.path("library")}
 
 	equal(t, "texts", w.texts(), "Jan 29 Add skills; Mar 4 Merge; Mar 8 Finish; Mar 8 With a slow clock")
 	last := w.history("deploy").Texts[3]
 	equal(t, "the last", [...]string{last.Commit, last.Author, last.Version}, [...]string{w.git(w.dir, "rev-parse", "main"), "Maintainer", "2.0.0"})
-	w.desk.Config.Publish.Base = "unmerged"
+	w.publisher.Config.Publish.Base = "unmerged"
 	contains(t, w.texts(), "Mar 11 Unmerged")
-	w.desk.Config.Publish.Base = "lacking"
+	w.publisher.Config.Publish.Base = "lacking"
 	contains(t, fmt.Sprint(w.history("deploy").Missing), "publish.base")
 }
 
@@ -87,9 +87,9 @@ func TestHistorySaysWhatItCannotSee(t *testing.T) {
 	shallow, partial := t.TempDir(), t.TempDir()
 	w.git(shallow, "clone", "--template=", "--depth=1", "file://"+w.dir, ".")
 	w.git(partial, "clone", "--template=", "--filter=blob:none", "file://"+w.dir, ".")
-	w.desk.Config.Skills = []string{shallow}
+	w.publisher.Config.Skills = []string{shallow}
 	equal(t, "a shallow clone", fmt.Sprint(w.history("deploy").Shallow, " ", w.texts()), "true Mar 2 Reword")
-	w.desk.Config.Skills = []string{partial}
+	w.publisher.Config.Skills = []string{partial}
 	missing := w.history("deploy").Missing
 	contains(t, fmt.Sprint(missing), "partial clone")
 	equal(t, "untracked in a partial clone", errors.Is(missing, history.ErrUntracked), false)
@@ -113,7 +113,7 @@ func TestHistoryKnowsOurCommitWithoutItsRecord(t *testing.T) {
 	w.gitAt(w.dir, march(2), "merge", w.expect(p, proposal.Proposed).Branch)
 	w.now = march(3)
 	w.night()
-	reverting, err := w.desk.Revert(t.Context(), p.ID, "operator", "")
+	reverting, err := w.publisher.Revert(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.gitAt(w.dir, march(4), "merge", reverting.Revert.Branch)
 	want := "Jan 29 Add skills; Mar 2 " + p.ID + "; Mar 4 skillmend: revert an edit to deploy"
@@ -129,7 +129,7 @@ func TestASubmodulesTextGoesLiveWhenItIsPinned(t *testing.T) {
 	w.git(outer, "init", "--template=")
 	w.git(outer, "-c", "protocol.file.allow=always", "submodule", "add", w.dir, "shared")
 	w.commit(outer, march(1), "Pin")
-	w.dir, w.desk.Config.Dir, w.desk.Config.Skills = inner, outer, []string{inner}
+	w.dir, w.publisher.Config.Dir, w.publisher.Config.Skills = inner, outer, []string{inner}
 	w.change(2, "Reword", "Pick a device.", "Pick one.")
 	w.commit(outer, march(5), "Pin again")
 	w.change(6, "Not pinned", "Pick one.", "Pick two.")

@@ -46,24 +46,24 @@ func (j *job) withOverlays(ctx context.Context, do func() error) error {
 		} else if err != nil {
 			return err
 		}
-		if err := j.settleJournal(note); err != nil && !errors.Is(err, proposal.ErrTransition) {
+		if err := j.recoverJournal(note); err != nil && !errors.Is(err, proposal.ErrTransition) {
 			return err
 		}
 		return do()
 	})
 }
 
-// settleJournal finishes the change in a journal entry, or quarantines the entry where it or its proposal is damaged.
-func (j *job) settleJournal(note []byte) error {
+// recoverJournal finishes the change in a journal entry, or quarantines the entry where it or its proposal is damaged.
+func (j *job) recoverJournal(note []byte) error {
 	var c overlayChange
 	if err := json.Unmarshal(note, &c); err != nil {
-		return j.setAsideJournal(err)
+		return j.quarantineJournal(err)
 	}
 	if _, err := j.store.Get(c.ID); isLost(err) {
-		return j.setAsideJournal(fmt.Errorf("%s: %w", c.File, err))
+		return j.quarantineJournal(fmt.Errorf("%s: %w", c.File, err))
 	}
 	j.Log.Infof("Settling an interrupted change to the overlay %s.", c.File)
-	j.sweep(c.File)
+	j.removeTempFiles(c.File)
 	return j.finish(c)
 }
 
@@ -73,8 +73,8 @@ func isLost(err error) bool {
 	return isDamaged || errors.Is(err, proposal.ErrNotFound)
 }
 
-// sweep removes the temporary files that renameio left for a file: a dot, its name and a number. One that stays is harmless.
-func (j *job) sweep(file string) {
+// removeTempFiles removes the temporary files that renameio left for a file: a dot, its name and a number. One that stays is harmless.
+func (j *job) removeTempFiles(file string) {
 	dir, name := filepath.Split(filepath.Join(j.Config.Publish.OverlayDir, filepath.FromSlash(file)))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

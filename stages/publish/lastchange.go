@@ -14,8 +14,8 @@ import (
 
 // LastChange returns a function that tells when a person last changed a skill's file, up to the run's clock, or the zero time.
 // Only commits count, and neither skillmend's own nor the one that first added the file. The function is safe for concurrent use.
-func (d *Desk) LastChange(run *runner.Run) func(ctx context.Context, path string) (time.Time, error) {
-	j := d.start(run, self)
+func (pub *Publisher) LastChange(run *runner.Run) func(ctx context.Context, path string) (time.Time, error) {
+	j := pub.start(run, systemActor)
 	var mu sync.Mutex
 	known := map[string]time.Time{}
 	return func(ctx context.Context, path string) (at time.Time, err error) {
@@ -56,7 +56,7 @@ func (j *job) lastChange(ctx context.Context, path string) (time.Time, error) {
 	if !last.IsZero() || !oldest.At.After(windowStart) {
 		return last, nil
 	}
-	if hidden, err := repo.HidesParents(ctx, oldest.ID); !hidden {
+	if hidden, err := repo.IsShallowBoundary(ctx, oldest.ID); !hidden {
 		return time.Time{}, err
 	}
 	revisions, err = j.hiddenHistory(ctx, oldest.ID, name, windowStart)

@@ -64,7 +64,7 @@ func (j *job) toBranch(ctx context.Context, o *offer, repo git.Repo, path, name 
 	} else if err != nil {
 		return place{}, err
 	}
-	if err := o.fit(ctx, path, name, file.Text); err != nil {
+	if err := o.computeChange(ctx, path, name, file.Text); err != nil {
 		return place{}, err
 	}
 	tip := func(ctx context.Context, branch string) (string, error) {
@@ -85,11 +85,11 @@ func (j *job) toPatch(ctx context.Context, o *offer, path string) (place, error)
 	if err != nil || !filepath.IsLocal(name) {
 		dir, name = filepath.Split(path)
 	}
-	if err := o.fit(ctx, path, filepath.ToSlash(name), string(today)); err != nil {
+	if err := o.computeChange(ctx, path, filepath.ToSlash(name), string(today)); err != nil {
 		return place{}, err
 	}
 	names := []string{o.name}
-	for _, other := range j.namesakes(o) {
+	for _, other := range j.pathsWithSameName(o) {
 		name, err := filepath.Rel(dir, other)
 		if text, _ := os.ReadFile(other); err == nil && filepath.IsLocal(name) && other != path && string(text) == o.before {
 			names = append(names, filepath.ToSlash(name))
@@ -120,7 +120,7 @@ func (j *job) followLocal(ctx context.Context) error {
 	failures := []error{err}
 	for _, p := range all {
 		if err := j.followLocalOffer(ctx, p, all); !errors.Is(err, fs.ErrNotExist) {
-			failures = append(failures, blame(p, err))
+			failures = append(failures, wrapWithProposal(p, err))
 		}
 	}
 	return errors.Join(failures...)
@@ -162,7 +162,7 @@ func (j *job) localAnswer(ctx context.Context, p *proposal.Proposal, at place, l
 		if err != nil || !taken(string(content)) {
 			return nil, err
 		}
-		return &answer{taken: true, by: self}, nil
+		return &answer{taken: true, by: systemActor}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (j *job) localAnswer(ctx context.Context, p *proposal.Proposal, at place, l
 	if err != nil {
 		return nil, err
 	}
-	a := &answer{taken: taken(file.Text), by: self}
+	a := &answer{taken: taken(file.Text), by: systemActor}
 	if p.Status != proposal.Merged {
 		if err := j.findMerge(ctx, m, ref, path, a); err != nil {
 			return nil, err
@@ -185,7 +185,7 @@ func (j *job) localAnswer(ctx context.Context, p *proposal.Proposal, at place, l
 	if tip, err := repo.Resolve(ctx, "refs/heads/"+at.branch); tip != "" || err != nil {
 		return nil, err
 	}
-	return &answer{by: self, reason: "its branch was deleted without a merge"}, nil
+	return &answer{by: systemActor, reason: "its branch was deleted without a merge"}, nil
 }
 
 // findMerge completes the answer where a commit of ref brought the offer, whatever a reviewer made of it then or later.
@@ -219,7 +219,7 @@ func (j *job) findMerge(ctx context.Context, m matcher, ref, path string, a *ans
 // takenAt is when an offer reached the base branch, according to the reflog, since a fast-forward leaves no commit of that time.
 // Runs from then on count as after the edit, however late it is noticed. It is zero where the log does not tell.
 func takenAt(ctx context.Context, repo git.Repo, ref, name string, offered time.Time, taken func(string) bool) (at time.Time) {
-	moves, _ := repo.Moves(ctx, ref)
+	moves, _ := repo.Reflog(ctx, ref)
 	for _, move := range moves {
 		if move.At.Before(offered.Truncate(time.Second)) {
 			break

@@ -46,8 +46,8 @@ type offer struct {
 // errDone means that the skill is already as the offer would leave it.
 var errDone = errors.New("nothing to change")
 
-// fit computes the change against the file as it is today, which a person may have edited since the proposal.
-func (o *offer) fit(ctx context.Context, path, name, today string) (err error) {
+// computeChange computes the change against the file as it is today, which a person may have edited since the proposal.
+func (o *offer) computeChange(ctx context.Context, path, name, today string) (err error) {
 	o.name, o.before = name, today
 	if o.kind == revert {
 		o.after, err = undo(ctx, o.p, path, today)

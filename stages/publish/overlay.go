@@ -106,8 +106,8 @@ func (j *job) applyOverlay(ctx context.Context, id, reason string) error {
 	})
 }
 
-// untouched returns a conflict where a person has changed or removed the overlay that p wrote.
-func (j *job) untouched(p *proposal.Proposal) error {
+// checkUnchanged returns a conflict where a person has changed or removed the overlay that p wrote.
+func (j *job) checkUnchanged(p *proposal.Proposal) error {
 	text, err := j.readOverlay(p.Overlay.File)
 	if err == nil && text != p.ProposedContent {
 		return conflict(p.ProposedContent, text, "the overlay %s was changed after the edit was applied", p.Overlay.File)
@@ -128,7 +128,7 @@ func (j *job) checkRevertible(p *proposal.Proposal) error {
 	if text, err := j.readOverlay(p.Overlay.File); err != nil || text == textBefore(p) {
 		return err
 	}
-	return j.untouched(p)
+	return j.checkUnchanged(p)
 }
 
 // revertOverlay gives the context back what it had: the earlier overlay, or the global skill.
@@ -142,7 +142,7 @@ func (j *job) revertOverlay(ctx context.Context, id, reason string) error {
 		// A person may have taken the edit out already.
 		if text == textBefore(p) || p.EndedAt != nil && text != p.ProposedContent {
 			_, err = j.store.Decide(id, c.Decision)
-		} else if err = j.untouched(p); err == nil {
+		} else if err = j.checkUnchanged(p); err == nil {
 			err = j.change(c)
 		}
 		if err != nil {
@@ -154,7 +154,7 @@ func (j *job) revertOverlay(ctx context.Context, id, reason string) error {
 
 // promoteOverlay offers the global skill all that skillmend put in the overlay, since the overlay goes when that is merged.
 func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
-	if err := j.onOverlay(ctx, o.p.ID, proposal.Applied, "promoted", j.untouched); err != nil {
+	if err := j.onOverlay(ctx, o.p.ID, proposal.Applied, "promoted", j.checkUnchanged); err != nil {
 		return err
 	}
 	siblings, err := j.siblings(o.p)
@@ -166,7 +166,7 @@ func (j *job) promoteOverlay(ctx context.Context, o *offer) error {
 	}
 	o.earlier = overlays.Carried(o.p, siblings)
 	if overlays.QuotesFailures(o.p) || slices.ContainsFunc(o.earlier, overlays.QuotesFailures) {
-		if !j.byHand {
+		if !j.manual {
 			return hold("the overlay quotes its context's failures or its users' words, so only `skillmend proposals promote %s` offers it to all", o.p.ID)
 		}
 		j.Log.Warnf("the edit quotes failures or users' words of the context %s, which every context will read once it is merged", o.p.ContextID)

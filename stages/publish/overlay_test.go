@@ -27,7 +27,7 @@ func TestRevertGivesBackWhatWasThere(t *testing.T) {
 	w := newFolder(t).withOverlays()
 	only := w.applied()
 	w.now = march(2)
-	got, err := w.desk.Revert(t.Context(), only.ID, "operator", "too slow")
+	got, err := w.publisher.Revert(t.Context(), only.ID, "operator", "too slow")
 	w.must(err)
 	equal(t, "the record", fmt.Sprint(got.Status, " ", got.ReviewedBy, " ", got.Reason, " ", *got.ReviewedAt), fmt.Sprint("reverted operator too slow ", march(2)))
 	equal(t, "the overlay", w.read(w.overlay()), "")
@@ -36,9 +36,9 @@ func TestRevertGivesBackWhatWasThere(t *testing.T) {
 	second := w.applied(anotherEdit)
 	w.expect(first, proposal.Superseded)
 	w.judge(second, finding.Regressed)
-	w.desk.Config.Impact.RevertOverlays = false
+	w.publisher.Config.Impact.RevertOverlays = false
 	equal(t, "news while it is switched off", w.night(), "")
-	w.desk.Config.Impact.RevertOverlays = true
+	w.publisher.Config.Impact.RevertOverlays = true
 	contains(t, w.night(), "reverted: ", "33 of 77")
 	equal(t, "the overlay", w.read(w.overlay()), first.ProposedContent)
 	equal(t, "the global skill", w.read(deployFile), skillText("deploy"))
@@ -58,9 +58,9 @@ func TestNothingGoesOverAPersonsChange(t *testing.T) {
 	p := w.applied()
 	theirs := p.ProposedContent + "Our own rule.\n"
 	w.write(w.overlay(), theirs)
-	_, err := w.desk.Revert(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Revert(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Our own rule.")
-	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err = w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Our own rule.")
 	w.judge(p, finding.Regressed)
 	contains(t, w.night(), "held_back", "was changed after")
@@ -70,9 +70,9 @@ func TestNothingGoesOverAPersonsChange(t *testing.T) {
 	late := w.draft("deploy", in("other"))
 	w.reword(oldStep, "Run nothing.")(w.dir)
 	w.commit(w.dir, march(1), "Fix it by hand")
-	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err = w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Run nothing.")
-	_, err = w.desk.Apply(t.Context(), late.ID, "operator", "")
+	_, err = w.publisher.Apply(t.Context(), late.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Run nothing.")
 	w.expect(p, proposal.Applied)
 	w.expect(late, proposal.Draft)
@@ -91,10 +91,10 @@ func TestDecisionsNeedTheRightStatus(t *testing.T) {
 			}
 		}
 	}
-	refuses("0123456789ab", proposal.ErrNotFound, w.desk.Apply, w.desk.Decline, w.desk.Revert, w.desk.Promote)
-	refuses(rules.ID, proposal.ErrTransition, w.desk.Revert, w.desk.Promote)
-	refuses(rules.ID, nil, w.desk.Apply)
-	refuses(rules.ID, proposal.ErrTransition, w.desk.Apply, w.desk.Decline)
+	refuses("0123456789ab", proposal.ErrNotFound, w.publisher.Apply, w.publisher.Decline, w.publisher.Revert, w.publisher.Promote)
+	refuses(rules.ID, proposal.ErrTransition, w.publisher.Revert, w.publisher.Promote)
+	refuses(rules.ID, nil, w.publisher.Apply)
+	refuses(rules.ID, proposal.ErrTransition, w.publisher.Apply, w.publisher.Decline)
 }
 
 func TestAContextCannotLeaveTheOverlayDirectory(t *testing.T) {
@@ -119,7 +119,7 @@ func TestACrashHeals(t *testing.T) {
 			w := newFolder(t).withOverlays()
 			older := w.applied()
 			p := w.draft("deploy", in("acme"), anotherEdit)
-			j := w.desk.start(runAt(2), self)
+			j := w.publisher.start(runAt(2), systemActor)
 			change := overlayChange{ID: p.ID, File: older.Overlay.File, Before: []byte(p.OriginalContent), After: []byte(p.ProposedContent),
 				Decision: j.decision(proposal.Applied, ""), Supersedes: []string{older.ID}}
 			change.Decision.Overlay = older.Overlay
@@ -137,7 +137,7 @@ func TestACrashHeals(t *testing.T) {
 				w.must(err)
 			}
 
-			w.must(w.desk.Sync(t.Context(), runAt(3)))
+			w.must(w.publisher.Sync(t.Context(), runAt(3)))
 			w.expect(p, c.want)
 			live, olderStatus := older, proposal.Applied
 			if c.want == proposal.Applied {
@@ -158,7 +158,7 @@ func TestStaleAndRemovedOverlays(t *testing.T) {
 	p := w.applied(anotherEdit)
 	contains(t, w.night(), "stale_overlay: Proposal "+p.ID)
 
-	dir := w.desk.Config.Publish.OverlayDir
+	dir := w.publisher.Config.Publish.OverlayDir
 	w.must(os.Rename(dir, dir+".unmounted"))
 	w.night()
 	w.expect(p, proposal.Applied)
@@ -174,9 +174,9 @@ func TestPromotion(t *testing.T) {
 	p := w.applied()
 	w.upstream(march(1), "Reword", w.reword("Read the request.", "Read it twice."))
 	w.judge(p, finding.Improved)
-	w.desk.Config.Impact.Promote = false
+	w.publisher.Config.Impact.Promote = false
 	equal(t, "news while it is switched off", w.night(), "")
-	w.desk.Config.Impact.Promote = true
+	w.publisher.Config.Impact.Promote = true
 	contains(t, w.night(), "promoted: ")
 	branch := w.expect(p, proposal.Promoted).Branch
 	contains(t, w.show(w.origin, branch), "Read it twice.", "Pick one.", newStep)
@@ -192,7 +192,7 @@ func TestPromotion(t *testing.T) {
 	w.expect(p, proposal.Applied)
 	equal(t, "pull requests after it was closed", len(w.hub.pulls), 1)
 
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.loseData()
 	w.night()
@@ -206,12 +206,12 @@ func TestPromotion(t *testing.T) {
 func TestOnlyAPersonPromotesTheBuiltInEditorsEdit(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.draft("deploy", in("acme"), func(p *proposal.Proposal) { p.Author = proposal.RulesAuthor })
-	_, err := w.desk.Apply(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Apply(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.judge(p, finding.Improved)
 	contains(t, w.night(), "held_back", "proposals promote "+p.ID)
 	equal(t, "pull requests", len(w.hub.pulls), 0)
-	_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err = w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.expect(p, proposal.Promoted)
 }
@@ -219,7 +219,7 @@ func TestOnlyAPersonPromotesTheBuiltInEditorsEdit(t *testing.T) {
 func TestARegressedOverlayLosesItsPromotion(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.applied()
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.judge(p, finding.Regressed)
 	contains(t, w.night(), "reverted: ")
@@ -230,7 +230,7 @@ func TestARegressedOverlayLosesItsPromotion(t *testing.T) {
 func TestARegressedPromotionGetsARevert(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.applied()
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.must(os.Remove(w.overlay()))
 	contains(t, w.night(), "overlay_removed: ")
@@ -248,7 +248,7 @@ func TestAMergeKeepsAnOverlayThatAPersonBegan(t *testing.T) {
 	w := newClone(t).withOverlays()
 	w.write(w.overlay(), skillText("deploy")+"Our own rule.\n")
 	p := w.applied()
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.hub.end(1, true, march(1))
 	contains(t, w.night(), "merged: ", "stale_overlay: ")
@@ -262,7 +262,7 @@ func TestAMergeKeepsAnOverlayThatAPersonBegan(t *testing.T) {
 func TestAMergeKeepsAnOverlayThatAPersonChanged(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.applied()
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	theirs := strings.Replace(p.ProposedContent, "Pick a device.", "Pick ours.", 1)
 	w.write(w.overlay(), theirs)
@@ -281,11 +281,11 @@ func TestNoNightPromotesAContextsQuotedFailures(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newFolder(t).withOverlays()
-			_, err := w.desk.Apply(t.Context(), w.draft("deploy", in("acme"), quoting).ID, "operator", "")
+			_, err := w.publisher.Apply(t.Context(), w.draft("deploy", in("acme"), quoting).ID, "operator", "")
 			w.must(err)
 			onTop := w.draft("deploy", in("acme"), anotherEdit)
 			w.night()
-			w.desk.Config.Publish.Repo = "acme/skills"
+			w.publisher.Config.Publish.Repo = "acme/skills"
 			w.judge(onTop, finding.Improved)
 			contains(t, w.night(), "held_back", "quotes its context's failures")
 			w.expect(onTop, proposal.Applied)

@@ -30,11 +30,11 @@ func hold(format string, args ...any) error {
 }
 
 // Publish delivers the verified drafts, those with the most failures first. One that fails stays a draft and stops no other.
-func (d *Desk) Publish(ctx context.Context, run *runner.Run) error {
+func (pub *Publisher) Publish(ctx context.Context, run *runner.Run) error {
 	if run.DryRun {
 		return nil
 	}
-	j := d.start(run, self)
+	j := pub.start(run, systemActor)
 	all, err := j.store.List()
 	if err != nil {
 		return err
@@ -43,27 +43,27 @@ func (d *Desk) Publish(ctx context.Context, run *runner.Run) error {
 	var failures []error
 	for _, p := range all {
 		switch {
-		case p.Status != proposal.Draft || !j.concerns(p):
+		case p.Status != proposal.Draft || !j.inScope(p):
 		case p.Verification == nil:
-			j.tell(heldBack, p, "", "was held back: it has not passed `skillmend verify`")
+			j.addEvent(heldBack, p, "", "was held back: it has not passed `skillmend verify`")
 		case p.ContextID != "" && p.Author == proposal.RulesAuthor && !p.Proven():
-			j.tell(heldBack, p, "", "was held back: unless replay proves them, the built-in editor's edits reach an overlay only by `skillmend proposals apply %s`", p.ID)
+			j.addEvent(heldBack, p, "", "was held back: unless replay proves them, the built-in editor's edits reach an overlay only by `skillmend proposals apply %s`", p.ID)
 		case p.ContextID != "" && p.Judged:
-			j.tell(heldBack, p, "", "was held back: an edit that rests on a judge's verdicts reaches an overlay only by `skillmend proposals apply %s`", p.ID)
+			j.addEvent(heldBack, p, "", "was held back: an edit that rests on a judge's verdicts reaches an overlay only by `skillmend proposals apply %s`", p.ID)
 		default:
-			failures = append(failures, blame(p, j.publish(ctx, p)))
+			failures = append(failures, wrapWithProposal(p, j.publish(ctx, p)))
 		}
 	}
 	return errors.Join(failures...)
 }
 
 func (j *job) publish(ctx context.Context, p *proposal.Proposal) error {
-	due, err := j.reconsider(ctx, p)
+	due, err := j.recheckDraft(ctx, p)
 	if due {
 		err = j.apply(ctx, p, "")
 	}
 	if held, ok := errors.AsType[holdError](err); ok {
-		j.tell(heldBack, p, "", "was held back: %s", held.Reason)
+		j.addEvent(heldBack, p, "", "was held back: %s", held.Reason)
 		return nil
 	}
 	if conflict, ok := errors.AsType[*proposal.ConflictError](err); ok {
@@ -79,7 +79,7 @@ func (j *job) publish(ctx context.Context, p *proposal.Proposal) error {
 	if due {
 		j.run.Summary.Track(p)
 	} else {
-		j.tell(string(p.Status), p, "", "was %s, since %s", p.Status, p.Reason)
+		j.addEvent(string(p.Status), p, "", "was %s, since %s", p.Status, p.Reason)
 	}
 	return nil
 }

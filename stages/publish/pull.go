@@ -29,7 +29,7 @@ func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name s
 	} else if err != nil {
 		return place{}, err
 	}
-	if err := o.fit(ctx, path, name, file.Text); err != nil {
+	if err := o.computeChange(ctx, path, name, file.Text); err != nil {
 		return place{}, err
 	}
 	branch, err := j.commit(ctx, o, repo, file, branches{remote.Fetch, remote.Push})
@@ -51,10 +51,10 @@ func (j *job) toForge(ctx context.Context, o *offer, repo git.Repo, path, name s
 	return place{branch: branch, url: pull.URL, number: pull.Number}, nil
 }
 
-// foreign tells whether a repository, such as a submodule, is not a clone of publish.repo, and warns if so.
+// isOtherRepo tells whether a repository, such as a submodule, is not a clone of publish.repo, and warns if so.
 // The configuration's own is assumed to be one,
 // since its remote may still have the name from before a rename.
-func (j *job) foreign(ctx context.Context, repo git.Repo) bool {
+func (j *job) isOtherRepo(ctx context.Context, repo git.Repo) bool {
 	settings := j.Config.Publish
 	home, _, _ := git.Locate(ctx, filepath.Join(j.Config.Dir, config.FileName))
 	if repo == home || !repo.Elsewhere(ctx, settings.Remote, settings.Repo) {

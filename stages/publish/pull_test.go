@@ -14,7 +14,7 @@ import (
 
 func TestPullRequestFromAShallowClone(t *testing.T) {
 	w := newClone(t)
-	settings := &w.desk.Config.Publish
+	settings := &w.publisher.Config.Publish
 	settings.Labels, settings.Reviewers, settings.Draft = []string{"skills"}, []string{"maintainer", "acme/qa"}, true
 	w.git(w.dir, "config", "http."+w.hub.URL+"/.extraheader", "AUTHORIZATION: basic left-by-checkout")
 	w.git(w.origin, "config", "receive.denyNonFastForwards", "true")
@@ -121,7 +121,7 @@ func TestAnEditThatTheBaseHasOvertakenIsRefused(t *testing.T) {
 
 func TestMaxOpenHoldsBackTheLeastFailing(t *testing.T) {
 	w := newClone(t)
-	w.desk.Config.Publish.MaxOpen = 1
+	w.publisher.Config.Publish.MaxOpen = 1
 	w.hub.add(&github.PullRequest{Head: ownRef("feature"), Base: ownRef("main")})
 	worst := w.draft("deploy", func(p *proposal.Proposal) { p.FailedExecutions = 15 })
 	other := w.draft("review")
@@ -146,23 +146,23 @@ func TestAnotherRepositoryIsNotPushedTo(t *testing.T) {
 
 func TestTokenTrouble(t *testing.T) {
 	w := newClone(t)
-	w.desk.Token = ""
+	w.publisher.Token = ""
 	w.night()
 	contains(t, w.log.String(), "the forge was not asked")
 	p := w.draft("deploy")
 	_, err := w.try()
 	contains(t, fmt.Sprint(err), "GITHUB_TOKEN is empty")
-	w.desk.Token = "an-expired-one"
+	w.publisher.Token = "an-expired-one"
 	_, err = w.try()
 	contains(t, fmt.Sprint(err), "401", "has expired")
-	lacks(t, fmt.Sprint(err), w.desk.Token)
+	lacks(t, fmt.Sprint(err), w.publisher.Token)
 	w.expect(p, proposal.Draft)
 }
 
 func TestADryRunDeliversNothing(t *testing.T) {
 	w := newClone(t).withOverlays()
 	global, local := w.draft("deploy"), w.draft("deploy", in("acme"))
-	w.must(w.desk.Publish(t.Context(), &runner.Run{AsOf: w.now, DryRun: true}))
+	w.must(w.publisher.Publish(t.Context(), &runner.Run{AsOf: w.now, DryRun: true}))
 	w.expect(global, proposal.Draft)
 	w.expect(local, proposal.Draft)
 	equal(t, "requests", len(w.hub.requests), 0)

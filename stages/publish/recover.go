@@ -35,7 +35,7 @@ func (f *follower) recognize(ctx context.Context, pull forge.Pull) (*proposal.Pr
 // adopt records a trusted pull request that the record lacks, and returns its proposal with that offer waiting.
 // It returns nil for one that is about no skill or proposal known here.
 func (f *follower) adopt(ctx context.Context, pull forge.Pull, m marker) (*proposal.Proposal, error) {
-	offered := m.Kind.decision(proposal.Decision{By: self, At: m.At}, placeOf(pull))
+	offered := m.Kind.decision(proposal.Decision{By: systemActor, At: m.At}, placeOf(pull))
 	p, err := f.store.Get(m.ID)
 	switch known := err == nil; {
 	case !known && !errors.Is(err, proposal.ErrNotFound):
@@ -83,7 +83,7 @@ func (f *follower) rebuild(pull forge.Pull, m marker) (*proposal.Proposal, error
 	if p.ContextID == "" {
 		m.Kind = mend
 	}
-	offered := proposal.Decision{By: self, At: m.At, Reason: "recovered from its pull request"}
+	offered := proposal.Decision{By: systemActor, At: m.At, Reason: "recovered from its pull request"}
 	p.Decisions = append(p.Decisions, m.Kind.decision(offered, placeOf(pull)))
 	f.rebuilt[p.ID] = true
 	return f.store.Create(p)
@@ -109,7 +109,7 @@ func (f *follower) findOverlay(p *proposal.Proposal, m marker) error {
 		}
 		p.ContextID = entry.Name()
 		overlay := &proposal.Overlay{File: file, GlobalSum: sum(p.OriginalContent)}
-		p.Decisions = []proposal.Decision{{Status: proposal.Applied, By: self, At: *m.LiveAt, Overlay: overlay}}
+		p.Decisions = []proposal.Decision{{Status: proposal.Applied, By: systemActor, At: *m.LiveAt, Overlay: overlay}}
 		return err
 	}
 	return nil

@@ -29,7 +29,7 @@ func TestAfterASecondaryRateLimitTheForgeIsAskedAgain(t *testing.T) {
 					"documentation_url": "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits",
 				})
 			})
-			client, err := w.desk.start(runAt(1), self).forge()
+			client, err := w.publisher.start(runAt(1), systemActor).forge()
 			w.must(err)
 			var waits []time.Duration
 			client.Wait = func(_ context.Context, d time.Duration, _ error) error {
@@ -53,7 +53,7 @@ func TestOnlyTheMissingPermissionIsNamed(t *testing.T) {
 	for denied := range advice {
 		t.Run(denied, func(t *testing.T) {
 			w := newClone(t)
-			w.desk.Config.Publish.Labels, w.desk.Config.Publish.Reviewers = []string{"new"}, []string{"acme/qa"}
+			w.publisher.Config.Publish.Labels, w.publisher.Config.Publish.Reviewers = []string{"new"}, []string{"acme/qa"}
 			w.hub.denied[denied] = true
 			w.draft("deploy")
 			_, err := w.try()
@@ -82,7 +82,7 @@ func TestARefusalThatNoPermissionWouldCureNamesNone(t *testing.T) {
 
 func TestARefusedReviewerOrLabelCostsNoOther(t *testing.T) {
 	w := newClone(t)
-	settings := &w.desk.Config.Publish
+	settings := &w.publisher.Config.Publish
 	settings.Labels, settings.Reviewers = []string{"new", "skills"}, []string{"acme/qa", "stranger", "@maintainer"}
 	w.hub.denied[writeIssues], w.hub.denied[readMembers] = true, true
 	p := w.draft("deploy")

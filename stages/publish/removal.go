@@ -42,7 +42,7 @@ func (j *job) followMerged(ctx context.Context) error {
 		if r != nil {
 			err = j.recordRemoval(ctx, p, *r)
 		}
-		failures = append(failures, blame(p, err))
+		failures = append(failures, wrapWithProposal(p, err))
 	}
 	return errors.Join(failures...)
 }
@@ -104,7 +104,7 @@ func removalFromFile(m matcher, path string) (*removal, error) {
 }
 
 func (j *job) recordRemoval(ctx context.Context, p *proposal.Proposal, r removal) error {
-	d := proposal.Decision{Status: r.status, By: self, At: j.clamp(r.at, p), Commit: r.commit, Reason: "the global skill no longer holds the edit"}
+	d := proposal.Decision{Status: r.status, By: systemActor, At: j.clamp(r.at, p), Commit: r.commit, Reason: "the global skill no longer holds the edit"}
 	if r.commit != "" && r.status == proposal.Reverted {
 		d.Reason = fmt.Sprintf("commit %.7s took the edit out", r.commit)
 	} else if r.commit != "" {
@@ -128,7 +128,7 @@ func (j *job) recordRemoval(ctx context.Context, p *proposal.Proposal, r removal
 		return err
 	}
 	if !j.rebuilt[p.ID] {
-		j.tell(string(d.Status), p, "", "counts as %s, since %s", d.Status, d.Reason)
+		j.addEvent(string(d.Status), p, "", "counts as %s, since %s", d.Status, d.Reason)
 	}
 	return nil
 }

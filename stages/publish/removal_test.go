@@ -203,7 +203,7 @@ func TestAnEditThatAPersonTookOutOfItsOverlay(t *testing.T) {
 func TestTheDeletedOverlayOfAWaitingPromotion(t *testing.T) {
 	w := newClone(t).withOverlays()
 	p := w.applied()
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.must(os.RemoveAll(filepath.Dir(w.overlay())))
 	w.now = march(3)

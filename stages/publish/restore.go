@@ -34,7 +34,7 @@ func (j *job) restoreEarlier(reverted *proposal.Proposal) error {
 		if _, err := j.store.Decide(p.ID, d); err != nil {
 			return err
 		}
-		j.tell(string(d.Status), p, "", "is applied again, since %s", d.Reason)
+		j.addEvent(string(d.Status), p, "", "is applied again, since %s", d.Reason)
 		break
 	}
 	return nil

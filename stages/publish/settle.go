@@ -17,17 +17,17 @@ const promotionWithdrawn = "its promotion was withdrawn"
 
 // Settle acts on the verdicts of the last analysis: it undoes the edits that regressed, then promotes the overlays that improved.
 // It makes each offer once, so one that people turned down does not come back.
-func (d *Desk) Settle(ctx context.Context, run *runner.Run) error {
-	j := d.start(run, self)
+func (pub *Publisher) Settle(ctx context.Context, run *runner.Run) error {
+	j := pub.start(run, systemActor)
 	all, err := j.store.List()
 	live := slices.DeleteFunc(all, func(p *proposal.Proposal) bool {
 		// A promotion may be merged after its overlay has ended.
-		return p.LiveAt == nil || p.EndedAt != nil && p.Status != proposal.Merged || !j.concerns(p)
+		return p.LiveAt == nil || p.EndedAt != nil && p.Status != proposal.Merged || !j.inScope(p)
 	})
 	if err != nil || len(live) == 0 || run.DryRun {
 		return err
 	}
-	impacts, err := d.Impacts(ctx)
+	impacts, err := pub.Impacts(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,9 +40,9 @@ func (d *Desk) Settle(ctx context.Context, run *runner.Run) error {
 			}
 			err := j.settle(ctx, p, &impacts[i])
 			if conflict, ok := errors.AsType[*proposal.ConflictError](err); ok {
-				j.tell(heldBack, p, "", "has %s, but was held back: %s", verdict, conflict.Reason)
+				j.addEvent(heldBack, p, "", "has %s, but was held back: %s", verdict, conflict.Reason)
 			} else if !errors.Is(err, proposal.ErrTransition) {
-				failures = append(failures, blame(p, err))
+				failures = append(failures, wrapWithProposal(p, err))
 			}
 		}
 	}
@@ -77,11 +77,11 @@ func (j *job) settle(ctx context.Context, p *proposal.Proposal, impact *finding.
 	}
 	switch p.Status {
 	case proposal.Merged:
-		j.tell(revertProposed, p, p.Revert.PRURL, "has a revert waiting in %s, since %s", revertPlace(p.Revert), o.reason)
+		j.addEvent(revertProposed, p, p.Revert.PRURL, "has a revert waiting in %s, since %s", revertPlace(p.Revert), o.reason)
 	case proposal.Promoted:
-		j.tell(string(p.Status), p, p.PRURL, "was promoted, since %s", p.Reason)
+		j.addEvent(string(p.Status), p, p.PRURL, "was promoted, since %s", p.Reason)
 	default:
-		j.tell(string(p.Status), p, "", "was %s, since %s", p.Status, p.Reason)
+		j.addEvent(string(p.Status), p, "", "was %s, since %s", p.Status, p.Reason)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (j *job) checkOverlays(ctx context.Context) error {
 		// Each file is checked against its live proposal, or else the newest one.
 		ended := func(p *proposal.Proposal) bool { return p.Status != proposal.Applied && p.Status != proposal.Promoted }
 		for _, p := range append(slices.DeleteFunc(slices.Clone(all), ended), all...) {
-			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.concerns(p) {
+			if p.Overlay == nil || p.Status == proposal.Superseded || seen[p.Overlay.File] || !j.inScope(p) {
 				continue
 			}
 			// Files that are missing because a volume is not mounted must not count as reverted.
@@ -32,7 +32,7 @@ func (j *job) checkOverlays(ctx context.Context) error {
 				break
 			}
 			seen[p.Overlay.File] = true
-			failures = append(failures, blame(p, j.checkOverlay(p)))
+			failures = append(failures, wrapWithProposal(p, j.checkOverlay(p)))
 		}
 		return errors.Join(failures...)
 	})
@@ -51,7 +51,7 @@ func (j *job) endOverlay(p *proposal.Proposal, status proposal.Status) error {
 	if _, err := j.store.Decide(p.ID, d); err != nil {
 		return err
 	}
-	j.tell(kind, p, "", "%s", news)
+	j.addEvent(kind, p, "", "%s", news)
 	if d.Status == proposal.Reverted {
 		return j.restoreEarlier(p)
 	}
@@ -80,7 +80,7 @@ func (j *job) checkOverlay(p *proposal.Proposal) error {
 	}
 	global, err := j.globalText(p)
 	if err == nil && text != global && (sum(global) != p.Overlay.GlobalSum || p.Status == proposal.Merged) {
-		j.tell(staleOverlay, p, "", "has a stale overlay: the global skill has changed, and %s hides that from the context", p.Overlay.File)
+		j.addEvent(staleOverlay, p, "", "has a stale overlay: the global skill has changed, and %s hides that from the context", p.Overlay.File)
 	}
 	return err
 }

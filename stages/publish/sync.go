@@ -11,26 +11,26 @@ import (
 
 // Sync brings the proposals' records up to date: it quarantines damaged records, finishes what a crash interrupted, records what
 // people did with each offer, merged edit and overlay, and recovers from the forge the proposals that the data directory lacks.
-func (d *Desk) Sync(ctx context.Context, run *runner.Run) error {
-	ctx, cancel := d.withTimeout(ctx)
+func (pub *Publisher) Sync(ctx context.Context, run *runner.Run) error {
+	ctx, cancel := pub.withTimeout(ctx)
 	defer cancel()
-	j := d.start(run, self)
+	j := pub.start(run, systemActor)
 	err := j.locked(ctx, gitLock, func() error {
-		if err := j.setAsideDamaged(); err != nil {
+		if err := j.quarantineDamaged(); err != nil {
 			return err
 		}
 		if err := j.withOverlays(ctx, func() error { return nil }); err != nil {
 			return err
 		}
 		var err error
-		if d.Config.Publish.Repo != "" {
+		if pub.Config.Publish.Repo != "" {
 			if err = j.followForge(ctx); err == nil {
 				err = j.fetchBases(ctx)
 			}
 		}
 		// A night with nothing to deliver needs no token, and a delivery reports a missing one itself.
 		if errors.Is(err, errNoToken) {
-			d.Log.Warnf("the forge was not asked for news: %v", err)
+			pub.Log.Warnf("the forge was not asked for news: %v", err)
 			err = nil
 		}
 		return errors.Join(err, j.followLocal(ctx), j.followMerged(ctx))
@@ -107,7 +107,7 @@ func (j *job) record(ctx context.Context, p *proposal.Proposal, a answer) (err e
 		if d.Status == "" {
 			kind = revertDeclined
 		}
-		j.tell(kind, p, a.url, "%s", news)
+		j.addEvent(kind, p, a.url, "%s", news)
 	}
 	return err
 }

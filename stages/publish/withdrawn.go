@@ -85,7 +85,7 @@ func (j *job) followWithdrawn(ctx context.Context, p *proposal.Proposal, all []*
 	}
 	const reason = "it was merged after it had been turned down"
 	if p.Status == proposal.Applied {
-		d := proposal.Decision{By: self, At: j.clamp(a.at, p), Reason: reason}
+		d := proposal.Decision{By: systemActor, At: j.clamp(a.at, p), Reason: reason}
 		if p, err = j.store.Decide(p.ID, promote.decision(d, at)); err != nil {
 			return err
 		}

@@ -10,20 +10,20 @@ import (
 
 func (w *world) revert(p *proposal.Proposal) {
 	w.t.Helper()
-	_, err := w.desk.Revert(w.t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Revert(w.t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.expect(p, proposal.Reverted)
 }
 
 func (w *world) decline(p *proposal.Proposal) {
 	w.t.Helper()
-	_, err := w.desk.Decline(w.t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Decline(w.t.Context(), p.ID, "operator", "")
 	w.must(err)
 }
 
 func (w *world) promoted() *proposal.Proposal {
 	w.t.Helper()
-	p, err := w.desk.Promote(w.t.Context(), w.applied().ID, "operator", "")
+	p, err := w.publisher.Promote(w.t.Context(), w.applied().ID, "operator", "")
 	w.must(err)
 	return p
 }
@@ -70,14 +70,14 @@ func TestNothingIsDecidedWhileTheOverlaysAreNotMounted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newFolder(t).withOverlays()
 			p, draft := w.applied(), w.draft("review", in("beta"))
-			dir := w.desk.Config.Publish.OverlayDir
+			dir := w.publisher.Config.Publish.OverlayDir
 			w.must(os.Rename(dir, dir+".unmounted"))
 			if leavesMountPoint {
 				w.must(os.Mkdir(dir, 0o755))
 			}
-			_, err := w.desk.Revert(t.Context(), p.ID, "operator", "")
+			_, err := w.publisher.Revert(t.Context(), p.ID, "operator", "")
 			contains(t, conflictIn(t, err), "mount it")
-			_, err = w.desk.Promote(t.Context(), p.ID, "operator", "")
+			_, err = w.publisher.Promote(t.Context(), p.ID, "operator", "")
 			contains(t, conflictIn(t, err), "mount it")
 			contains(t, w.night(), "held_back: Proposal "+draft.ID, "mount it", "create any folder in it")
 			w.expect(p, proposal.Applied)
@@ -97,10 +97,10 @@ func TestAPromotedEditCanBeTakenOut(t *testing.T) {
 	w.expect(p, proposal.Applied)
 	equal(t, "the pull request and the overlay", *w.hub.pulls[0].State+w.read(w.overlay()), "closed"+p.ProposedContent)
 
-	_, err := w.desk.Promote(t.Context(), p.ID, "operator", "")
+	_, err := w.publisher.Promote(t.Context(), p.ID, "operator", "")
 	w.must(err)
 	w.write(w.overlay(), p.ProposedContent+"Our own rule.\n")
-	_, err = w.desk.Revert(t.Context(), p.ID, "operator", "")
+	_, err = w.publisher.Revert(t.Context(), p.ID, "operator", "")
 	contains(t, conflictIn(t, err), "+Our own rule.")
 	equal(t, "the pull request after a conflict", *w.hub.pulls[1].State, "open")
 	w.write(w.overlay(), p.ProposedContent)
@@ -154,13 +154,13 @@ func TestALaterEditsMergeIsNotTheDeclinedOnes(t *testing.T) {
 	w.night()
 	w.decline(declined)
 	next := w.draft("deploy", func(p *proposal.Proposal) { p.Edits[0].New += " Then let go." })
-	next, err := w.desk.Apply(t.Context(), next.ID, "operator", "")
+	next, err := w.publisher.Apply(t.Context(), next.ID, "operator", "")
 	w.must(err)
 	w.gitAt(w.dir, march(3), "merge", next.Branch)
 
 	// No run has seen the merge yet, and still it cannot be declined.
 	w.now = march(5)
-	if _, err := w.desk.Decline(t.Context(), next.ID, "operator", ""); !errors.Is(err, proposal.ErrTransition) {
+	if _, err := w.publisher.Decline(t.Context(), next.ID, "operator", ""); !errors.Is(err, proposal.ErrTransition) {
 		t.Errorf("declining a merged branch: %v", err)
 	}
 	w.night()

@@ -47,7 +47,7 @@ const (
 type world struct {
 	t           *testing.T
 	dir, origin string
-	desk        *Desk
+	publisher   *Publisher
 	store       *proposal.Store
 	hub         *hub
 	log         bytes.Buffer
@@ -65,7 +65,7 @@ func newFolder(t *testing.T) *world {
 	cfg := config.Default(w.dir)
 	cfg.Data = filepath.Join(t.TempDir(), "data")
 	w.store = proposal.NewStore(lake.Dir{Path: cfg.Data})
-	w.desk = &Desk{
+	w.publisher = &Publisher{
 		Config: cfg, Log: runner.NewLog(&w.log, false),
 		Now:     func() time.Time { return w.now },
 		Skills:  func() (*skills.Registry, error) { return skills.Load(cfg.Skills) },
@@ -88,7 +88,7 @@ func newClone(t *testing.T) *world {
 	w.origin = filepath.Join(t.TempDir(), "skills.git")
 	w.git(w.dir, "clone", "--template=", "--bare", ".", w.origin)
 	w.hub = newHub(w)
-	w.desk.Token, w.desk.APIURL, w.desk.Config.Publish.Repo = token, w.hub.URL+"/api/v3", "acme/skills"
+	w.publisher.Token, w.publisher.APIURL, w.publisher.Config.Publish.Repo = token, w.hub.URL+"/api/v3", "acme/skills"
 	w.checkOut()
 	return w
 }
@@ -101,7 +101,7 @@ func (w *world) checkOut() {
 }
 
 func (w *world) withOverlays() *world {
-	w.desk.Config.Publish.OverlayDir = w.t.TempDir()
+	w.publisher.Config.Publish.OverlayDir = w.t.TempDir()
 	return w
 }
 
@@ -181,7 +181,7 @@ func (w *world) read(name string) string {
 
 // overlay is the file of deploy in the context acme.
 func (w *world) overlay() string {
-	return filepath.Join(w.desk.Config.Publish.OverlayDir, "acme", deployFile)
+	return filepath.Join(w.publisher.Config.Publish.OverlayDir, "acme", deployFile)
 }
 
 // draft leaves a verified draft as the earlier stages would, a minute after the last. Changes come before the edits are made.
@@ -197,14 +197,14 @@ func (w *world) draft(name string, changes ...func(*proposal.Proposal)) *proposa
 			FailureSignals:  []proposal.Signal{{TraceID: "abc123", Outcome: "ABORT", Reason: "ran TC_4 without control", StepLabel: "run"}},
 		},
 	}
-	p.Decisions = []proposal.Decision{{By: self, At: w.now, Verification: &proposal.Verification{Guards: []string{"size", "lint"}}}}
+	p.Decisions = []proposal.Decision{{By: systemActor, At: w.now, Verification: &proposal.Verification{Guards: []string{"size", "lint"}}}}
 	for _, change := range changes {
 		change(&p)
 	}
-	registry, err := w.desk.Skills()
+	registry, err := w.publisher.Skills()
 	w.must(err)
 	global, _ := registry.Find(name)
-	registry, err = registry.ForContext(w.desk.Config.Publish.OverlayDir, p.ContextID)
+	registry, err = registry.ForContext(w.publisher.Config.Publish.OverlayDir, p.ContextID)
 	w.must(err)
 	skill, _ := registry.Find(name)
 	p.SkillPath, _ = filepath.Rel(w.dir, global.Path)
@@ -228,7 +228,7 @@ func anotherEdit(p *proposal.Proposal) {
 func (w *world) try() (*runner.Summary, error) {
 	run := &runner.Run{AsOf: w.now}
 	ctx := w.t.Context()
-	return &run.Summary, errors.Join(w.desk.Sync(ctx, run), w.desk.Settle(ctx, run), w.desk.Publish(ctx, run))
+	return &run.Summary, errors.Join(w.publisher.Sync(ctx, run), w.publisher.Settle(ctx, run), w.publisher.Publish(ctx, run))
 }
 
 // night runs a night that must succeed, and returns its events as "kind: message" lines.
@@ -254,7 +254,7 @@ func (w *world) expect(p *proposal.Proposal, status proposal.Status) *proposal.P
 	return p
 }
 
-func (w *world) loseData() { w.must(os.RemoveAll(w.desk.Config.Data)) }
+func (w *world) loseData() { w.must(os.RemoveAll(w.publisher.Config.Data)) }
 
 func (w *world) judge(p *proposal.Proposal, verdict finding.Verdict) {
 	w.impacts = slices.DeleteFunc(w.impacts, func(i finding.Impact) bool { return i.ID == p.ID })

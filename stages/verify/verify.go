@@ -39,19 +39,19 @@ func (s *Stage) Run(ctx context.Context, run *runner.Run) error {
 	if err != nil {
 		return err
 	}
-	var faults []error
+	var errs []error
 	for _, p := range slices.Backward(all) {
 		if p.Status != proposal.Draft || p.Verification != nil || !run.Scopes().Include(p.ContextID) || slices.Contains(s.tried, p.ID) {
 			continue
 		}
 		if ctx.Err() != nil {
-			return errors.Join(append(faults, context.Cause(ctx))...)
+			return errors.Join(append(errs, context.Cause(ctx))...)
 		}
 		if _, err := s.Verify(ctx, run, p); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", p.SkillName, err))
+			errs = append(errs, fmt.Errorf("%s: %w", p.SkillName, err))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // Verify scores one draft and returns it, verified or refused. After an error it stays unverified, and is not delivered.

@@ -95,4 +95,4 @@ func (r *Report) addError(check string, err error) {
 	r.add(check, Problem, redact.Line(err.Error(), 600))
 }
 
-func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -30,10 +30,10 @@ func (r *Report) CheckModel(ctx context.Context, model *llm.Client) {
 }
 
 // CheckForge asks the forge whether the token may open pull requests.
-func (r *Report) CheckForge(ctx context.Context, settings config.Publish, desk *publish.Desk) {
+func (r *Report) CheckForge(ctx context.Context, settings config.Publish, publisher *publish.Publisher) {
 	if settings.Repo == "" {
 		r.addf("forge", Note, "No forge is set, so no pull request is opened. Set publish.repo to get them.")
-	} else if err := desk.CheckForge(ctx); err != nil {
+	} else if err := publisher.CheckForge(ctx); err != nil {
 		r.addError("forge", err)
 	} else {
 		r.addf("forge", OK, "The forge accepts the token in %s for %s.", settings.TokenEnv, settings.Repo)

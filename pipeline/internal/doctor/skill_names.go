@@ -115,16 +115,16 @@ func withPatterns(names []spanName) (merged []spanName) {
 // fillerWords say what kind of thing has a name, and not which one.
 var fillerWords = []string{"agent", "skill", "prompt", "workflow", "chain", "graph", "run", "invoke", "bot", "assistant"}
 
-func tellingWords(name string) []string {
+func significantWords(name string) []string {
 	return slices.DeleteFunc(gaps.Words(name), func(word string) bool { return slices.Contains(fillerWords, word) })
 }
 
 // skillNamedBy returns the skill with the most words among those whose words all occur in name, or none on a tie.
 // same means that the name has no other words.
 func skillNamedBy(name string, skills map[string]string) (skill string, same bool) {
-	words, most := tellingWords(name), 0
+	words, most := significantWords(name), 0
 	for _, alias := range slices.Sorted(maps.Keys(skills)) {
-		own := tellingWords(alias)
+		own := significantWords(alias)
 		switch {
 		case len(own) > 0 && strings.Join(own, "") == strings.Join(words, ""):
 			return skills[alias], true

@@ -39,12 +39,12 @@ func (r *Report) chooseWindow(ctx context.Context, options warehouse.Options) (e
 	if !slices.ContainsFunc(all, func(a activity) bool { return a.WindowCount > 0 }) {
 		end = all[0].NewestAt.UTC().Truncate(24*time.Hour).AddDate(0, 0, 1)
 		r.addf("runs", Problem, "The window from %s to %s is empty, so the newest data was examined in its place. To analyse that, add --as-of %s.",
-			moment(r.Window.Start), moment(r.Window.End), moment(end))
+			formatTime(r.Window.Start), formatTime(r.Window.End), formatTime(end))
 		return end, true, nil
 	}
 	for _, a := range all {
 		if a.Source != "" && a.WindowCount == 0 {
-			r.addf("runs", Note, "The source %q has no run in the window. Its newest is of %s.", a.Source, moment(a.NewestAt))
+			r.addf("runs", Note, "The source %q has no run in the window. Its newest is of %s.", a.Source, formatTime(a.NewestAt))
 		}
 	}
 	return options.AsOf, true, nil

@@ -28,16 +28,16 @@ func (d *Document) Set(name string, values ...string) (*Document, error) {
 	start += len(properties.FindString(d.text[start:]))
 	s := scalar{
 		before: d.text[:start], from: d.text[start:], steps: append([]string{node.Value}, values...), keyIndent: key.Column - 1,
-		speller: speller{style: node.Style &^ yaml.TaggedStyle, indent: strings.Repeat(" ", key.Column+1), newline: Newline(d.text)},
+		scalarEncoder: scalarEncoder{style: node.Style &^ yaml.TaggedStyle, indent: strings.Repeat(" ", key.Column+1), newline: Newline(d.text)},
 	}
 	if s.style == yaml.LiteralStyle || s.style == yaml.FoldedStyle {
 		_, tail := SplitTail(node.Value)
 		for i, step := range s.steps {
 			s.steps[i], _ = SplitTail(step)
 		}
-		return d.firstThatReads(name, s.last()+tail, s.blockTexts())
+		return d.firstValid(name, s.last()+tail, s.blockTexts())
 	}
-	return d.firstThatReads(name, s.last(), s.flowTexts())
+	return d.firstValid(name, s.last(), s.flowTexts())
 }
 
 // Put is Set for a short value, such as a number. It adds a missing key: below the key named after, where it can.
@@ -47,7 +47,7 @@ func (d *Document) Put(name, value, after string) (*Document, error) {
 	}
 	line, newline := name+": "+value, Newline(d.text)
 	if len(d.Root.Content) == 0 {
-		return d.firstThatReads(name, value, []string{d.text + line + newline})
+		return d.firstValid(name, value, []string{d.text + line + newline})
 	}
 	first := d.Root.Content[0]
 	indent, start := strings.Repeat(" ", first.Column-1), d.offset(first)
@@ -56,15 +56,15 @@ func (d *Document) Put(name, value, after string) (*Document, error) {
 		end := d.offset(&yaml.Node{Line: key.Line + 1, Column: 1})
 		texts = append(texts, d.text[:end]+indent+line+newline+d.text[end:])
 	}
-	return d.firstThatReads(name, value, append(texts,
+	return d.firstValid(name, value, append(texts,
 		d.text+indent+line+newline,
 		d.text[:start]+line+newline+indent+d.text[start:],
 		d.text[:start]+line+", "+d.text[start:],
 	))
 }
 
-// firstThatReads returns the first text in which name has the value, nothing else changed and nothing broke.
-func (d *Document) firstThatReads(name, value string, texts []string) (*Document, error) {
+// firstValid returns the first text in which name has the value, nothing else changed and nothing broke.
+func (d *Document) firstValid(name, value string, texts []string) (*Document, error) {
 	for _, text := range texts {
 		next, err := Parse(text)
 		if err != nil || len(next.Faults) > len(d.Faults) || !d.SameExcept(next, name) {
@@ -105,7 +105,7 @@ var (
 
 // scalar is a value being edited. steps are its successive values, of which the first is the file's.
 type scalar struct {
-	speller
+	scalarEncoder
 	// before and from are the document, cut where the scalar starts.
 	before, from string
 	steps        []string

@@ -29,7 +29,7 @@ func splitRaw(raw, value string, style yaml.Style) []string {
 	parts := splitWords(value)
 	at := 0
 	skipGap := func() {
-		for size, visible := atom(raw[at:], style); size > 0 && !visible; size, visible = atom(raw[at:], style) {
+		for size, visible := nextChar(raw[at:], style); size > 0 && !visible; size, visible = nextChar(raw[at:], style) {
 			at += size
 		}
 	}
@@ -39,7 +39,7 @@ func splitRaw(raw, value string, style yaml.Style) []string {
 		case i%2 == 1:
 			for range part {
 				skipGap() // A double-quoted word may go on in the next line.
-				size, _ := atom(raw[at:], style)
+				size, _ := nextChar(raw[at:], style)
 				at += size
 			}
 		case i < len(parts)-1 || quote(style) != "":
@@ -54,8 +54,8 @@ func splitRaw(raw, value string, style yaml.Style) []string {
 
 var escapeLengths = map[byte]int{'x': 4, 'u': 6, 'U': 10}
 
-// atom returns how many bytes encode the next character of a scalar, and whether that is not white space.
-func atom(raw string, style yaml.Style) (size int, visible bool) {
+// nextChar returns how many bytes encode the next character of a scalar, and whether that is not white space.
+func nextChar(raw string, style yaml.Style) (size int, visible bool) {
 	switch {
 	case style == yaml.SingleQuotedStyle && strings.HasPrefix(raw, "''"):
 		return 2, true
@@ -74,15 +74,15 @@ func quote(style yaml.Style) string {
 	return map[yaml.Style]string{yaml.SingleQuotedStyle: "'", yaml.DoubleQuotedStyle: `"`}[style]
 }
 
-// speller writes new words and gaps in one style. Not every style can hold every value, so its result must be read back.
-type speller struct {
+// scalarEncoder writes new words and gaps in one style. Not every style can hold every value, so its result must be read back.
+type scalarEncoder struct {
 	style           yaml.Style
 	indent, newline string
 	// oneLine keeps a double-quoted scalar on its line.
 	oneLine bool
 }
 
-func (s speller) pieces(value string) []piece {
+func (s scalarEncoder) pieces(value string) []piece {
 	parts := splitWords(value)
 	pieces := make([]piece, len(parts))
 	indented := false
@@ -106,7 +106,7 @@ func (s speller) pieces(value string) []piece {
 	return pieces
 }
 
-func (s speller) escape(text string) string {
+func (s scalarEncoder) escape(text string) string {
 	switch s.style {
 	case yaml.SingleQuotedStyle:
 		return strings.ReplaceAll(text, "'", "''")
@@ -119,7 +119,7 @@ func (s speller) escape(text string) string {
 	}
 }
 
-func (s speller) gap(gap string, first, last, afterIndented bool) string {
+func (s scalarEncoder) gap(gap string, first, last, afterIndented bool) string {
 	breaks := strings.Count(gap, "\n")
 	switch {
 	case s.style == yaml.FoldedStyle:
@@ -135,7 +135,7 @@ func (s speller) gap(gap string, first, last, afterIndented bool) string {
 }
 
 // foldedGap adds the empty line that keeps two lines from being joined, which happens unless one of them is indented.
-func (s speller) foldedGap(gap string, first, afterIndented bool) string {
+func (s scalarEncoder) foldedGap(gap string, first, afterIndented bool) string {
 	lines := strings.Split(gap, "\n")
 	folds := !first && !afterIndented && len(lines) > 1 && strings.Join(lines[1:], "") == ""
 	for i, line := range lines {

@@ -67,14 +67,14 @@ func (q Question) Ask(ctx context.Context, model Model) (Answer, error) {
 	budget, refusedAsLong := q.RunBytes, false
 	for {
 		runs := q.shownRuns(budget)
-		answer, err := q.converse(ctx, model, fullLists, runs)
+		answer, err := q.askWithRetry(ctx, model, fullLists, runs)
 		tooLong := errors.Is(err, llm.ErrTooLong)
 		if runs != "" && (tooLong || errors.Is(err, llm.ErrBudget)) {
 			budget, refusedAsLong = len(runs)/2, refusedAsLong || tooLong
 			continue
 		}
 		if tooLong {
-			answer, err = q.converse(ctx, model, shortLists, "")
+			answer, err = q.askWithRetry(ctx, model, shortLists, "")
 		}
 		if refusedAsLong {
 			answer.RunBytes = &budget
@@ -84,7 +84,7 @@ func (q Question) Ask(ctx context.Context, model Model) (Answer, error) {
 	}
 }
 
-func (q Question) converse(ctx context.Context, model Model, lists listLimits, runs string) (Answer, error) {
+func (q Question) askWithRetry(ctx context.Context, model Model, lists listLimits, runs string) (Answer, error) {
 	editor, err := prompt.Load(q.Prompts, EditorPrompt)
 	if err != nil {
 		return Answer{}, err
@@ -97,7 +97,7 @@ func (q Question) converse(ctx context.Context, model Model, lists listLimits, r
 	if err != nil {
 		return Answer{}, err
 	}
-	answer := q.judge(reply)
+	answer := q.checkReply(reply)
 	if answer.Objection == nil {
 		return answer, nil
 	}
@@ -110,10 +110,10 @@ func (q Question) converse(ctx context.Context, model Model, lists listLimits, r
 	if reply, err = model.Chat(ctx, request); err != nil {
 		return Answer{}, err
 	}
-	return q.judge(reply), nil
+	return q.checkReply(reply), nil
 }
 
-func (q Question) judge(reply llm.Reply) Answer {
+func (q Question) checkReply(reply llm.Reply) Answer {
 	answer, err := parse(reply)
 	answer.Citations, answer.UnknownCitations = checkCitations(answer.Citations, q.Evidence)
 	if answer.MaxTurns != nil && *answer.MaxTurns == q.Skill.MaxTurns {

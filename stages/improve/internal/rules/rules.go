@@ -27,7 +27,7 @@ const (
 // Earlier notes stay while there is space: their failures may have stopped because of them.
 // A note that a turned-down edit added is never proposed again, even together with other notes.
 // The error says why there is nothing to propose.
-func Edit(instructions string, concern finding.Concern, evidence finding.Evidence, turnedDown []proposal.Edit, room int) (edit proposal.Edit, summary string, err error) {
+func Edit(instructions string, concern finding.Concern, evidence finding.Evidence, turnedDown []proposal.Edit, maxGrowth int) (edit proposal.Edit, summary string, err error) {
 	current, err := section(instructions)
 	if err != nil {
 		return edit, "", err
@@ -61,7 +61,7 @@ func Edit(instructions string, concern finding.Concern, evidence finding.Evidenc
 		all := slices.Concat(fresh, kept)
 		edit = proposal.Edit{Old: current, New: begin + "\n" + intro + strings.Join(all[:min(len(all), maxNotes)], "\n") + "\n" + end}
 		const separators = 3 // Appending adds line ends.
-		if utf8.RuneCountInString(edit.New)-utf8.RuneCountInString(current)+separators <= room {
+		if utf8.RuneCountInString(edit.New)-utf8.RuneCountInString(current)+separators <= maxGrowth {
 			return edit, summarize(concern, len(fresh)), nil
 		}
 	}

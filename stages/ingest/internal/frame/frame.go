@@ -68,8 +68,8 @@ type Chunk struct {
 	Open bool
 }
 
-// cutter finds the bounds of records in text that it is shown piece by piece.
-type cutter interface {
+// splitter finds the bounds of records in text that it is shown piece by piece.
+type splitter interface {
 	// gap returns how many bytes at the start of text lie between records.
 	gap(text []byte) int
 	// end returns how many bytes at the start of text belong to the current record, or -1 if it goes on past them.
@@ -80,8 +80,8 @@ type cutter interface {
 
 // Reader reads chunks in bounded memory.
 type Reader struct {
-	in     io.Reader
-	cutter cutter
+	in       io.Reader
+	splitter splitter
 	// buf begins at pos. Where a record is open, it begins there too, and the cutter has seen its first seen bytes.
 	buf  []byte
 	pos  Position
@@ -93,14 +93,14 @@ type Reader struct {
 // NewLog reads a log from in, which stands at from. It tells the layout by head, the start of the same file.
 func NewLog(in io.Reader, head []byte, from Position) *Reader {
 	if spansLines(head) {
-		return &Reader{in: in, cutter: &values{}, pos: from}
+		return &Reader{in: in, splitter: &values{}, pos: from}
 	}
-	return &Reader{in: in, cutter: lines{}, pos: from}
+	return &Reader{in: in, splitter: lines{}, pos: from}
 }
 
 // NewArchive reads a series or an array of objects. Of an object with "entries", it reads those instead.
 func NewArchive(in io.Reader) *Reader {
-	return &Reader{in: in, cutter: &values{unwrap: true}}
+	return &Reader{in: in, splitter: &values{unwrap: true}}
 }
 
 // ErrUnclosed means that the input ended inside the object around an archive's entries.
@@ -119,11 +119,11 @@ func (r *Reader) Next() (Chunk, error) {
 			r.fill()
 		case len(r.buf) > 0:
 			r.open = false
-			chunk := r.take([]extent{{0, len(r.buf), r.cutter.wrapping()}}, len(r.buf))
+			chunk := r.take([]extent{{0, len(r.buf), r.splitter.wrapping()}}, len(r.buf))
 			chunk.Open = true
 			return chunk, nil
 		default:
-			if v, ok := r.cutter.(*values); ok && v.inDocument && errors.Is(r.err, io.EOF) {
+			if v, ok := r.splitter.(*values); ok && v.inDocument && errors.Is(r.err, io.EOF) {
 				return Chunk{}, ErrUnclosed
 			}
 			return Chunk{}, r.err
@@ -164,18 +164,18 @@ func (r *Reader) cut() Chunk {
 	start := 0
 	for len(found) < maxChunkRecords {
 		if !r.open {
-			if start += r.cutter.gap(r.buf[start:]); start == len(r.buf) {
+			if start += r.splitter.gap(r.buf[start:]); start == len(r.buf) {
 				break
 			}
 			r.open, r.seen = true, 0
 		}
-		n := r.cutter.end(r.buf[start+r.seen:])
+		n := r.splitter.end(r.buf[start+r.seen:])
 		if n < 0 {
 			r.seen = len(r.buf) - start
 			break
 		}
 		end := start + r.seen + n
-		found = append(found, extent{start, end, r.cutter.wrapping()})
+		found = append(found, extent{start, end, r.splitter.wrapping()})
 		start, r.open = end, false
 	}
 	return r.take(found, start)
@@ -213,14 +213,14 @@ func (r *Reader) skip() Chunk {
 	r.drop(len(r.buf))
 	for r.open && r.err == nil {
 		r.fill()
-		n := r.cutter.end(r.buf)
+		n := r.splitter.end(r.buf)
 		if r.open = n < 0; r.open {
 			n = len(r.buf)
 		}
 		r.drop(n)
 	}
 	chunk := Chunk{Size: excerptSize, End: r.pos, Open: r.open}
-	if !r.cutter.wrapping() {
+	if !r.splitter.wrapping() {
 		chunk.Records = []Record{record}
 	}
 	r.open = false

@@ -34,8 +34,8 @@ func deriveSpan(s *derive.Span, out *derive.Output) {
 		out.Signal(s.Start(), &lake.RunSignal{Kind: schema.SignalAgent, StepLabel: s.Row.Name})
 		fallthrough
 	default:
-		sumUp(s.Start(), s.Attributes, inputKey, chat.User, schema.MessageUser, out)
-		sumUp(s.End(), s.Attributes, outputKey, chat.Assistant, schema.MessageAssistant, out)
+		addFallbackMessage(s.Start(), s.Attributes, inputKey, chat.User, schema.MessageUser, out)
+		addFallbackMessage(s.End(), s.Attributes, outputKey, chat.Assistant, schema.MessageAssistant, out)
 	}
 }
 
@@ -73,9 +73,9 @@ func deriveRequest(s *derive.Span, out *derive.Output) {
 	out.Conversation(s.End(), role, reply)
 }
 
-// sumUp adds a span's input or output, for a run that has no other message.
+// addFallbackMessage adds a span's input or output, for a run that has no other message.
 // From a conversation, it takes the speaker's last message.
-func sumUp(at int64, attributes jsonview.Value, key string, speaker chat.Speaker, kind string, out *derive.Output) {
+func addFallbackMessage(at int64, attributes jsonview.Value, key string, speaker chat.Speaker, kind string, out *derive.Output) {
 	v := attributes.Get(key)
 	if messages, isChat := messagesOf(v, speaker, out); isChat {
 		for _, m := range slices.Backward(messages) {

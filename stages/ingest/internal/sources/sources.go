@@ -26,7 +26,7 @@ import (
 	"github.com/skillmend/skillmend/stages/ingest/internal/sources/platform"
 	"github.com/skillmend/skillmend/stages/ingest/internal/sources/pysdk"
 	"github.com/skillmend/skillmend/stages/ingest/internal/sources/scorefile"
-	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unread"
+	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unsupported"
 	"github.com/skillmend/skillmend/stages/ingest/internal/transcript"
 )
 
@@ -39,7 +39,7 @@ var Conventions = []derive.Convention{
 // Spans is what the files under the setting spans may hold.
 var Spans = format.Input{
 	Formats: []format.Format{
-		pysdk.Format, platform.Format, otlp.Format, plain.Format, unread.Format,
+		pysdk.Format, platform.Format, otlp.Format, plain.Format, unsupported.Format,
 		phoenix.Format, langfuse.Format, langsmith.Format, mlflow.Format,
 	},
 	AsJSON:      otlp.AsJSON,
@@ -72,8 +72,8 @@ func misplaced(v jsonview.Value) string {
 		return ", as in a " + client.Name + " transcript: name it with --transcripts"
 	}
 	switch {
-	case unread.NameOf(v) != "":
-		return ": " + unread.Refusal(unread.NameOf(v))
+	case unsupported.NameOf(v) != "":
+		return ": " + unsupported.Refusal(unsupported.NameOf(v))
 	case claudecode.IsLine(v):
 		return ", as in a Claude Code transcript: name it with --transcripts"
 	case otlp.Format.Recognize(v) == format.Sure || platform.Format.Recognize(v) >= format.Likely:

@@ -41,7 +41,7 @@ func (l *layout) newGroup() *group {
 	return g
 }
 
-func (g *group) add(rows []unsafe.Pointer, p *pager) error {
+func (g *group) add(rows []unsafe.Pointer, p *pageEncoder) error {
 	g.rows += int64(len(rows))
 	// A chunk this small stays in the L1 cache from one column to the next.
 	for some := range slices.Chunk(rows, 64) {
@@ -69,7 +69,7 @@ type file struct {
 }
 
 // commit appends a row group, and takes it for reuse. It is safe for concurrent use.
-func (f *file) commit(g *group, p *pager) error {
+func (f *file) commit(g *group, p *pageEncoder) error {
 	var pieces [][]byte
 	dictionarySizes := make([]int64, len(g.columns))
 	for i := range g.columns {

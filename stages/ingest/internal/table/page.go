@@ -17,9 +17,9 @@ const (
 	pageValues = 1 << 15
 )
 
-// pager encodes and compresses pages, in buffers that it reuses.
-type pager struct {
-	levels, encoded, squeezed []byte
+// pageEncoder encodes and compresses pages, in buffers that it reuses.
+type pageEncoder struct {
+	levels, encoded, compressed []byte
 }
 
 var levelEncoding = rle.Encoding{BitWidth: 1}
@@ -27,14 +27,14 @@ var levelEncoding = rle.Encoding{BitWidth: 1}
 func (c *column) pageFull() bool { return len(c.bytes) >= pageSize || len(c.defined) >= pageValues }
 
 // flush finishes the column's open page.
-func (p *pager) flush(c *column) (err error) {
+func (p *pageEncoder) flush(c *column) (err error) {
 	if c.rows == 0 {
 		return nil
 	}
 	header := format.DataPageHeaderV2{
 		NumValues: int32(len(c.defined)), NumNulls: int32(len(c.defined) - c.values), NumRows: int32(c.rows), Encoding: c.encoding,
 	}
-	p.squeezed = p.squeezed[:0]
+	p.compressed = p.compressed[:0]
 	if c.kind == reflect.Slice {
 		if header.RepetitionLevelsByteLength, err = p.addLevels(c.continued); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (p *pager) flush(c *column) (err error) {
 	c.page = page{defined: c.defined[:0], continued: c.continued[:0], bytes: reusable(c.bytes), offsets: c.offsets[:0], int32s: c.int32s[:0], int64s: c.int64s[:0]}
 	finished, err := p.wrap(c, format.PageHeader{Type: format.DataPageV2, DataPageHeaderV2: thrift.New(header)}, p.encoded)
 	c.pages = append(c.pages, finished)
-	p.encoded, p.squeezed = reusable(p.encoded), reusable(p.squeezed)
+	p.encoded, p.compressed = reusable(p.encoded), reusable(p.compressed)
 	return err
 }
 
@@ -77,25 +77,25 @@ func reusable(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-func (p *pager) addLevels(levels []byte) (size int32, err error) {
+func (p *pageEncoder) addLevels(levels []byte) (size int32, err error) {
 	p.levels, err = levelEncoding.EncodeLevels(p.levels, levels)
-	p.squeezed = append(p.squeezed, p.levels...)
+	p.compressed = append(p.compressed, p.levels...)
 	return int32(len(p.levels)), err
 }
 
 // wrap returns a page of the levels in p.squeezed, which stay as they are, and of values, which it compresses.
-func (p *pager) wrap(c *column, header format.PageHeader, values []byte) ([]byte, error) {
-	header.UncompressedPageSize = int32(len(p.squeezed) + len(values))
-	p.squeezed = compress(p.squeezed, values)
-	header.CompressedPageSize, header.CRC = int32(len(p.squeezed)), int32(crc32.ChecksumIEEE(p.squeezed))
+func (p *pageEncoder) wrap(c *column, header format.PageHeader, values []byte) ([]byte, error) {
+	header.UncompressedPageSize = int32(len(p.compressed) + len(values))
+	p.compressed = compress(p.compressed, values)
+	header.CompressedPageSize, header.CRC = int32(len(p.compressed)), int32(crc32.ChecksumIEEE(p.compressed))
 	text, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	c.meta.TotalUncompressedSize += int64(len(text)) + int64(header.UncompressedPageSize)
 	c.meta.TotalCompressedSize += int64(len(text)) + int64(header.CompressedPageSize)
-	return append(text, p.squeezed...), err
+	return append(text, p.compressed...), err
 }
 
 // finish closes the column, and returns its dictionary's page, if it has one, which goes before c.pages.
-func (p *pager) finish(c *column) (dictionary []byte, err error) {
+func (p *pageEncoder) finish(c *column) (dictionary []byte, err error) {
 	if err := p.flush(c); err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (p *pager) finish(c *column) (dictionary []byte, err error) {
 	}
 	c.meta.Encoding = append(c.meta.Encoding, format.Plain)
 	header := format.DictionaryPageHeader{NumValues: int32(len(c.codes)), Encoding: format.Plain}
-	p.squeezed = p.squeezed[:0]
+	p.compressed = p.compressed[:0]
 	return p.wrap(c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.words)
 }
 

@@ -15,8 +15,8 @@ import (
 // Sizes count the input that rows were made from, and rowSize for each row.
 const (
 	rowSize = 200
-	// parcelSize is what a worker takes at a time: little enough to be in the processor's cache still.
-	parcelSize = 1 << 20
+	// batchSize is what a worker takes at a time: little enough to be in the processor's cache still.
+	batchSize = 1 << 20
 	// openSize bounds the input behind the open row groups of all workers. They hold most of it compressed.
 	openSize   = 128 << 20
 	maxWorkers = 12
@@ -29,16 +29,16 @@ const (
 type Sink struct {
 	stage   func() string
 	files   map[target]*file
-	parcel  parcel
-	parcels chan parcel
+	batch   batch
+	batches chan batch
 	workers *errgroup.Group
 	// failed is done once a worker has failed, or the sink is discarded.
 	failed    context.Context
-	giveUp    func()
+	cancel    func()
 	rowGroups atomic.Int64
 }
 
-type parcel struct {
+type batch struct {
 	rows map[target][]unsafe.Pointer
 	to   map[target]*file
 	size int
@@ -48,9 +48,9 @@ type parcel struct {
 
 // NewSink writes each file at a new path from stage. End it with Close or Discard.
 func NewSink(stage func() string) *Sink {
-	ctx, giveUp := context.WithCancel(context.Background())
-	s := &Sink{stage: stage, files: map[target]*file{}, parcels: make(chan parcel, 1), giveUp: giveUp}
-	s.parcel.rows = map[target][]unsafe.Pointer{}
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &Sink{stage: stage, files: map[target]*file{}, batches: make(chan batch, 1), cancel: cancel}
+	s.batch.rows = map[target][]unsafe.Pointer{}
 	s.workers, s.failed = errgroup.WithContext(ctx)
 	count := min(runtime.GOMAXPROCS(0), maxWorkers)
 	for range count {
@@ -61,17 +61,17 @@ func NewSink(stage func() string) *Sink {
 
 // Add takes a row, which must not change afterwards.
 func (s *Sink) Add(row Row) {
-	s.parcel.rows[row.target] = append(s.parcel.rows[row.target], row.fields)
-	s.parcel.size += rowSize
+	s.batch.rows[row.target] = append(s.batch.rows[row.target], row.fields)
+	s.batch.size += rowSize
 }
 
 // Hold tells the sink that the rows just added keep size bytes of input in memory.
 // It waits while the workers are behind, and reports a failure of theirs.
 func (s *Sink) Hold(size int) error {
-	if len(s.parcel.rows) > 0 {
-		s.parcel.size += size
+	if len(s.batch.rows) > 0 {
+		s.batch.size += size
 	}
-	if s.parcel.size < parcelSize {
+	if s.batch.size < batchSize {
 		return nil
 	}
 	return s.send()
@@ -81,8 +81,8 @@ func (s *Sink) Hold(size int) error {
 func (s *Sink) Full() bool { return s.rowGroups.Load() >= maxRowGroups }
 
 func (s *Sink) send() error {
-	p := s.parcel
-	s.parcel = parcel{rows: map[target][]unsafe.Pointer{}}
+	p := s.batch
+	s.batch = batch{rows: map[target][]unsafe.Pointer{}}
 	p.to, p.done = map[target]*file{}, make(chan struct{})
 	for to := range p.rows {
 		if s.files[to] == nil {
@@ -91,11 +91,11 @@ func (s *Sink) send() error {
 		p.to[to] = s.files[to]
 	}
 	select {
-	case s.parcels <- p:
+	case s.batches <- p:
 	case <-s.failed.Done():
 		return s.workers.Wait()
 	}
-	if p.size > 8*parcelSize {
+	if p.size > 8*batchSize {
 		// Encoding copies a huge record several times, so take in no other meanwhile.
 		select {
 		case <-p.done:
@@ -110,7 +110,7 @@ func (s *Sink) work(limit int) error {
 	w := worker{groups: map[*file]*group{}, limit: limit, committed: &s.rowGroups}
 	for {
 		select {
-		case p, more := <-s.parcels:
+		case p, more := <-s.batches:
 			if !more {
 				return w.commitAll()
 			}
@@ -126,7 +126,7 @@ func (s *Sink) work(limit int) error {
 
 // Discard stops the workers, and returns once nothing is being written. It may follow Close.
 func (s *Sink) Discard() {
-	s.giveUp()
+	s.cancel()
 	_ = s.workers.Wait()
 }
 
@@ -142,7 +142,7 @@ func (s *Sink) Close() ([]File, error) {
 	if err := s.send(); err != nil {
 		return nil, err
 	}
-	close(s.parcels)
+	close(s.batches)
 	if err := s.workers.Wait(); err != nil {
 		return nil, err
 	}

@@ -3,22 +3,22 @@ package table
 import "sync/atomic"
 
 const (
-	// idleParcels without rows for a day mean that the log has moved on from it.
-	idleParcels = 2
+	// idleBatches without rows for a day mean that the log has moved on from it.
+	idleBatches = 2
 	// A group of fewer than smallGroup rows costs less to keep open than it would cost readers.
 	smallGroup = 1000
 )
 
 // worker fills a row group of its own in each file.
 type worker struct {
-	pager  pager
-	groups map[*file]*group
+	pageEncoder pageEncoder
+	groups      map[*file]*group
 	// held counts the bytes of input behind the groups. At limit, all are committed.
 	held, limit int
 	committed   *atomic.Int64
 }
 
-func (w *worker) take(p parcel) error {
+func (w *worker) take(p batch) error {
 	for _, g := range w.groups {
 		g.idle++
 	}
@@ -30,12 +30,12 @@ func (w *worker) take(p parcel) error {
 			w.held += groupSize
 		}
 		g.idle = 0
-		if err := g.add(rows, &w.pager); err != nil {
+		if err := g.add(rows, &w.pageEncoder); err != nil {
 			return err
 		}
 	}
 	if w.held += p.size; w.held < w.limit {
-		return w.commit(func(g *group) bool { return g.idle >= idleParcels && g.rows >= smallGroup })
+		return w.commit(func(g *group) bool { return g.idle >= idleBatches && g.rows >= smallGroup })
 	}
 	w.held = 0
 	return w.commitAll()
@@ -50,7 +50,7 @@ func (w *worker) commit(due func(*group) bool) error {
 		if due(g) {
 			delete(w.groups, f)
 			w.committed.Add(1)
-			if err := f.commit(g, &w.pager); err != nil {
+			if err := f.commit(g, &w.pageEncoder); err != nil {
 				return err
 			}
 		}

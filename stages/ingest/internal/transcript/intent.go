@@ -47,11 +47,11 @@ var (
 		`\bwtf\b|^[^.?!]*(?:\?\?|!\?|\?!)`,
 	)
 	objects = regexp.MustCompile(filler + `(?:(?:no+|nono|nope|nah)\b|(?:dont|do not|never|not) \w|stop \w+ing\b|shouldnt (?:[^w]|w[^e]))`)
-	// ownSlip opens an apology: the person stopped the agent for a mistake of their own.
-	ownSlip = regexp.MustCompile(`^(?:(?:ah|oh|wait)\W+)*(?:w?h?oops|sorry|crap|my (?:bad|mistake|fault)|i (?:forgot|meant))\b`)
-	// mild matches phrases that start like an objection but are not one, such as "no thanks".
-	mild      = regexp.MustCompile(filler + `(?:no\W+(?:thanks?|problem|worries|need|rush|thats (?:all|fine|it))|(?:dont|do not) (?:forget|worry|stop)|never ?mind|not (?:now|yet|sure|bad))\b`)
-	continues = anyOf(
+	// apology opens an apology: the person stopped the agent for a mistake of their own.
+	apology = regexp.MustCompile(`^(?:(?:ah|oh|wait)\W+)*(?:w?h?oops|sorry|crap|my (?:bad|mistake|fault)|i (?:forgot|meant))\b`)
+	// notObjection matches phrases that start like an objection but are not one, such as "no thanks".
+	notObjection = regexp.MustCompile(filler + `(?:no\W+(?:thanks?|problem|worries|need|rush|thats (?:all|fine|it))|(?:dont|do not) (?:forget|worry|stop)|never ?mind|not (?:now|yet|sure|bad))\b`)
+	continues    = anyOf(
 		filler+`(?:yes\W+)?(?:contin\w+|resume|go on|go ahead|keep going|carry on|retry|try (?:it |that )?again)\b`,
 		`^.{0,40}\W(?:continue|keep going|carry on|go on|try again)(?: please| pls)?\W*$`,
 		filler+`proceed\W*$`,
@@ -79,17 +79,17 @@ func plainWords(text string) string {
 	return apostrophes.Replace(strings.ToLower(strings.Join(strings.Fields(text), " ")))
 }
 
-// personsIntent classifies a prompt, a queued message, or what was said on rejecting a call.
-func personsIntent(text string) string {
+// classifyPersonMessage classifies a prompt, a queued message, or what was said on rejecting a call.
+func classifyPersonMessage(text string) string {
 	said := plainWords(quotation.ReplaceAllString(text[:min(len(text), openingLength)], " "))
 	switch {
-	case ownSlip.MatchString(said) && !continues.MatchString(said) && !addresses.MatchString(said):
+	case apology.MatchString(said) && !continues.MatchString(said) && !addresses.MatchString(said):
 		return schema.IntentPause
 	case corrects.MatchString(said):
 		return schema.IntentCorrection
 	case pauses.MatchString(said):
 		return schema.IntentPause
-	case mild.MatchString(said):
+	case notObjection.MatchString(said):
 		return schema.IntentAnswer
 	case objects.MatchString(said):
 		return schema.IntentObjection
@@ -105,8 +105,8 @@ func personsIntent(text string) string {
 	return schema.IntentRequest
 }
 
-// replysIntent classifies the agent's text by its last two paragraphs. A list of options does not count as one.
-func replysIntent(text string, end Ending) string {
+// classifyReply classifies the agent's text by its last two paragraphs. A list of options does not count as one.
+func classifyReply(text string, end Ending) string {
 	paragraphs := strings.Split(text[max(0, len(text)-endingLength):], "\n\n")
 	first := len(paragraphs)
 	for left := 2; first > 0 && left > 0; {
@@ -136,5 +136,5 @@ var (
 
 // digestOf is never 0, and is equal for prompts that differ only in case and spacing.
 func digestOf(prompt string) int32 {
-	return int32(xxh3.HashString(plainWords(prompt[:min(len(prompt), examined)]))%(1<<16)) + 1
+	return int32(xxh3.HashString(plainWords(prompt[:min(len(prompt), maxSearchedBytes)]))%(1<<16)) + 1
 }

@@ -25,7 +25,7 @@ func TestPersonsIntent(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			if got := personsIntent(text); got != want {
+			if got := classifyPersonMessage(text); got != want {
 				t.Errorf("%q is %s, want %s", text, got, want)
 			}
 		}
@@ -45,7 +45,7 @@ func TestReplysIntent(t *testing.T) {
 		{"Sent, see https://post.test/?id=7. Let me know if it is late.", Unsaid, schema.IntentReport},
 		{"Packing is done.", EndsTurn, schema.IntentReport},
 	} {
-		if got := replysIntent(c.text, c.end); got != c.want {
+		if got := classifyReply(c.text, c.end); got != c.want {
 			t.Errorf("%q is %s, want %s", c.text, got, c.want)
 		}
 	}

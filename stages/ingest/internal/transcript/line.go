@@ -68,7 +68,7 @@ func NewEvent(kind, intent string) Event {
 func SaidEvent(kind, words string) Event {
 	e := NewEvent(kind, "")
 	if e.Reason = words; words != "" {
-		e.Cue.Intent = personsIntent(words)
+		e.Cue.Intent = classifyPersonMessage(words)
 	}
 	return e
 }
@@ -92,5 +92,5 @@ const (
 
 // ReplyEvent is text that the agent wrote to the person.
 func ReplyEvent(text string, end Ending) Event {
-	return NewEvent(schema.CueReply, replysIntent(text, end))
+	return NewEvent(schema.CueReply, classifyReply(text, end))
 }

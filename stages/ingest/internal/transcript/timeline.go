@@ -46,8 +46,8 @@ type mark struct {
 	task uint64
 }
 
-// sessionsSkill names a skill within a session.
-type sessionsSkill struct {
+// sessionSkill names a skill within a session.
+type sessionSkill struct {
 	session, name string
 }
 
@@ -64,14 +64,14 @@ type Timeline struct {
 	// attributed is the skill that the client names on a subagent's lines.
 	attributed map[thread]string
 	// edited holds the skills whose files a session changed.
-	edited map[sessionsSkill]bool
+	edited map[sessionSkill]bool
 }
 
 // NewTimeline returns an empty timeline.
 func NewTimeline() *Timeline {
 	return &Timeline{
 		seen: lineSet{}, expanded: map[ID]bool{}, loaded: map[callKey]bool{},
-		answeredAt: map[callKey]int64{}, startedBy: map[thread]callKey{}, attributed: map[thread]string{}, edited: map[sessionsSkill]bool{},
+		answeredAt: map[callKey]int64{}, startedBy: map[thread]callKey{}, attributed: map[thread]string{}, edited: map[sessionSkill]bool{},
 	}
 }
 
@@ -102,7 +102,7 @@ func (t *Timeline) Add(_ *format.Batch, l *Line) {
 		m := mark{id, moment{l.At, l.Number}, seq, event.Kind, event.Cue.Intent, strings.Clone(event.ToolUseID), shortName(event.Name), tasks[event.ToolUseID]}
 		switch event.Kind {
 		case schema.CueEdit:
-			t.edited[sessionsSkill{id.SessionID, shortName(l.Skill)}] = true
+			t.edited[sessionSkill{id.SessionID, shortName(l.Skill)}] = true
 			continue
 		case lake.TranscriptPrompt:
 			m.task = xxh3.HashString(event.Reason)
@@ -125,13 +125,13 @@ func shortName(skill string) string {
 // since the client starts some of its own accord, and they speak of the whole session.
 func (t *Timeline) Runs() *Runs {
 	slices.SortStableFunc(t.marks, func(a, b mark) int { return a.compare(b.moment) })
-	p := placer{
+	p := runAssigner{
 		Timeline: t, lastAsk: map[thread]ID{}, delegated: map[taskKey][]*run{},
 		skills: map[callKey]*run{}, lastSkill: map[string]callKey{}, follows: map[thread]string{}, started: map[string]map[string]bool{},
 		runs: &Runs{changes: map[thread][]change{}, calls: map[callKey]*run{}, asks: map[ID][]*run{}, answers: map[ID]bool{}, seen: lineSet{}},
 	}
 	for _, m := range t.marks {
-		if m.intent != schema.IntentRead || !t.edited[sessionsSkill{m.SessionID, m.name}] {
+		if m.intent != schema.IntentRead || !t.edited[sessionSkill{m.SessionID, m.name}] {
 			p.place(m)
 		}
 	}

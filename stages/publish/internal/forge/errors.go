@@ -43,8 +43,8 @@ func (c *Client) explain(response *github.Response, err error, temporary bool) e
 	return failure
 }
 
-// refusal returns the status with which the forge refused a request for good, or 0.
-func refusal(err error) int {
+// permanentStatus returns the status with which the forge refused a request for good, or 0.
+func permanentStatus(err error) int {
 	if failure, ok := errors.AsType[*apiError](err); ok && !failure.temporary {
 		return failure.status
 	}
@@ -53,7 +53,7 @@ func refusal(err error) int {
 
 // unavailable tells that the forge does not offer something to this token, so that asking again is no use.
 func unavailable(err error) bool {
-	switch refusal(err) {
+	switch permanentStatus(err) {
 	case http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone:
 		return true
 	}

@@ -42,7 +42,7 @@ func togetherOrSingly(names []string, send func([]string) error) error {
 	if err == nil {
 		return nil
 	}
-	if len(names) == 1 || refusal(err) == 0 {
+	if len(names) == 1 || permanentStatus(err) == 0 {
 		return fmt.Errorf("%s: %w", strings.Join(names, ", "), err)
 	}
 	var failures []error

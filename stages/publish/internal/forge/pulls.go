@@ -53,7 +53,7 @@ func newPull(pr *github.PullRequest) Pull {
 // Pull returns one pull request, or ErrGone.
 func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	pr, _, err := get[*github.PullRequest](ctx, c, c.path("pulls/%d", number))
-	if refusal(err) == http.StatusNotFound {
+	if permanentStatus(err) == http.StatusNotFound {
 		return Pull{}, ErrGone
 	} else if err != nil {
 		return Pull{}, err

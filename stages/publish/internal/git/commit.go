@@ -52,7 +52,7 @@ func (r Repo) Commit(ctx context.Context, file File, text, message string, at ti
 	}
 	tree := file.Commit
 	for _, name := range append([]string{file.Name}, copies...) {
-		if tree, err = r.graft(ctx, tree, name, blob); err != nil {
+		if tree, err = r.replaceBlob(ctx, tree, name, blob); err != nil {
 			return "", err
 		}
 	}
@@ -77,8 +77,8 @@ func (r Repo) Commit(ctx context.Context, file File, text, message string, at ti
 	return commit, nil
 }
 
-// graft returns tree with blob in place of the file at name. It needs no index, and reads only the folders on the way.
-func (r Repo) graft(ctx context.Context, tree, name, blob string) (string, error) {
+// replaceBlob returns tree with blob in place of the file at name. It needs no index, and reads only the folders on the way.
+func (r Repo) replaceBlob(ctx context.Context, tree, name, blob string) (string, error) {
 	listing, err := r.do(ctx, call{args: []string{"ls-tree", "-z", tree}})
 	if err != nil {
 		return "", err
@@ -92,7 +92,7 @@ func (r Repo) graft(ctx context.Context, tree, name, blob string) (string, error
 		}
 		old, replacement := about[strings.LastIndexByte(about, ' ')+1:], blob
 		if nested {
-			if replacement, err = r.graft(ctx, old, rest, blob); err != nil {
+			if replacement, err = r.replaceBlob(ctx, old, rest, blob); err != nil {
 				return "", err
 			}
 		}

@@ -50,21 +50,21 @@ func (r Repo) History(ctx context.Context, name string, tips ...string) ([]Revis
 	return revisions, nil
 }
 
-// Move is one entry of a ref's reflog.
-type Move struct {
+// ReflogEntry is one entry of a ref's reflog.
+type ReflogEntry struct {
 	Commit string
 	At     time.Time
 	// Reason is git's note of what moved the ref, such as "merge topic: Fast-forward".
 	Reason string
 }
 
-// Moves returns a ref's reflog, newest first. It is empty where git keeps none.
-func (r Repo) Moves(ctx context.Context, ref string) ([]Move, error) {
+// Reflog returns a ref's reflog, newest first. It is empty where git keeps none.
+func (r Repo) Reflog(ctx context.Context, ref string) ([]ReflogEntry, error) {
 	out, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")
 	if err != nil {
 		return nil, err
 	}
-	var moves []Move
+	var entries []ReflogEntry
 	for line := range strings.Lines(out) {
 		// A line is "<commit> <ref>@{<seconds>} <reason>".
 		commit, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -74,13 +74,13 @@ func (r Repo) Moves(ctx context.Context, ref string) ([]Move, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read the log of %s: %w", ref, err)
 		}
-		moves = append(moves, Move{commit, time.Unix(seconds, 0).UTC(), reason})
+		entries = append(entries, ReflogEntry{commit, time.Unix(seconds, 0).UTC(), reason})
 	}
-	return moves, nil
+	return entries, nil
 }
 
-// HidesParents tells whether a commit lies on the boundary of a shallow clone, where every file looks newly added.
-func (r Repo) HidesParents(ctx context.Context, commit string) (bool, error) {
+// IsShallowBoundary tells whether a commit lies on the boundary of a shallow clone, where every file looks newly added.
+func (r Repo) IsShallowBoundary(ctx context.Context, commit string) (bool, error) {
 	object, err := r.run(ctx, "cat-file", "commit", commit)
 	if header, _, _ := strings.Cut(object, "\n\n"); err != nil || !strings.Contains(header, "\nparent ") {
 		return false, err

@@ -111,7 +111,7 @@ var landing = regexp.MustCompile(`^(?:(?:update by )?push|merge (.*): Fast-forwa
 
 // addReflog dates the moves that put commits on the base. A clone, a fetch or a pull only copies what was there already.
 func (r Reader) addReflog(ctx context.Context, b *base) error {
-	logged, err := b.repo.Moves(ctx, b.ref)
+	logged, err := b.repo.Reflog(ctx, b.ref)
 	upstream := r.Remote + "/" + strings.TrimPrefix(b.ref, "refs/heads/")
 	for i, entry := range slices.Backward(logged) {
 		m := move{commit: entry.Commit}

@@ -119,7 +119,7 @@ func (b base) read(ctx context.Context, names []string) (map[string]File, error)
 	if err != nil {
 		return nil, err
 	}
-	shallow, err := b.repo.HidesParents(ctx, line[0])
+	shallow, err := b.repo.IsShallowBoundary(ctx, line[0])
 	if err != nil {
 		return nil, err
 	}

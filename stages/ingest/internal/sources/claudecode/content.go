@@ -12,7 +12,7 @@ import (
 func contentOf(line jsonview.Value) (c transcript.Content) {
 	content := line.Get("message").Get("content")
 	if isModelsReply(line) {
-		c.Reply = spokenText(content)
+		c.Reply = messageText(content)
 	} else {
 		c.Request = requestOf(content)
 	}
@@ -27,7 +27,7 @@ func contentOf(line jsonview.Value) (c transcript.Content) {
 				part.Task = withoutAdditions(block.Get("input").Get("prompt").Text())
 			}
 		case "tool_result":
-			part.Kind, part.Text = schema.MessageResult, func() string { return spokenText(block.Get("content")) }
+			part.Kind, part.Text = schema.MessageResult, func() string { return messageText(block.Get("content")) }
 			part.Failed, part.AgentID = block.Get("is_error").Truthy(), line.Get("toolUseResult").Get("agentId").Text()
 		default:
 			continue
@@ -39,7 +39,7 @@ func contentOf(line jsonview.Value) (c transcript.Content) {
 
 // requestOf returns a prompt, or a command as it was typed.
 func requestOf(content jsonview.Value) string {
-	text := spokenText(content)
+	text := messageText(content)
 	if name, arguments, typed := commandOf(text); typed {
 		return strings.TrimSpace("/" + name + " " + strings.TrimSpace(arguments))
 	}
@@ -47,5 +47,5 @@ func requestOf(content jsonview.Value) string {
 }
 
 func isModelsReply(line jsonview.Value) bool {
-	return line.Get("type").Text() == "assistant" && !line.Get("isApiErrorMessage").Truthy() && line.Get("message").Get("model").Text() != clientsModel
+	return line.Get("type").Text() == "assistant" && !line.Get("isApiErrorMessage").Truthy() && line.Get("message").Get("model").Text() != syntheticModel
 }

@@ -28,13 +28,13 @@ func eventsOf(line jsonview.Value) ([]transcript.Event, error) {
 	case line.Get("isApiErrorMessage").Truthy():
 		return []transcript.Event{transcript.NewEvent(lake.TranscriptAPIError, "")}, nil
 	case speaker == "assistant":
-		return actsOf(message), nil
+		return assistantEvents(message), nil
 	case line.Get("isCompactSummary").Truthy():
 		return nil, nil
 	case line.Get("isMeta").Truthy():
-		return bodyOf(line, spokenText(content)), nil
+		return bodyOf(line, messageText(content)), nil
 	}
-	return turnOf(line, content), nil
+	return userEvents(line, content), nil
 }
 
 // queuedPromptOf returns what the person typed while the model was working, if the line is an attachment with that.
@@ -43,7 +43,7 @@ func queuedPromptOf(line jsonview.Value) string {
 	if queued.Get("type").Text() != "queued_command" {
 		return ""
 	}
-	text, mode, origin := spokenText(queued.Get("prompt")), queued.Get("commandMode").Text(), queued.Get("origin").Get("kind").Text()
+	text, mode, origin := messageText(queued.Get("prompt")), queued.Get("commandMode").Text(), queued.Get("origin").Get("kind").Text()
 	if mode != "" && mode != "prompt" || origin != "" && origin != "human" || queued.Get("isMeta").Truthy() || isClientNote(text) {
 		return ""
 	}
@@ -53,8 +53,8 @@ func queuedPromptOf(line jsonview.Value) string {
 // endings are the stop reasons of a reply. Many versions of the client leave it empty.
 var endings = map[string]transcript.Ending{"tool_use": transcript.GoesOn, "end_turn": transcript.EndsTurn}
 
-// actsOf returns the calls in the agent's message or, without any, its reply.
-func actsOf(message jsonview.Value) (found []transcript.Event) {
+// assistantEvents returns the calls in the agent's message or, without any, its reply.
+func assistantEvents(message jsonview.Value) (found []transcript.Event) {
 	for _, block := range message.Get("content").All() {
 		if block.Get("type").Text() != "tool_use" {
 			continue
@@ -70,10 +70,10 @@ func actsOf(message jsonview.Value) (found []transcript.Event) {
 		call.ToolUseID = block.Get("id").Text()
 		found = append(found, call)
 	}
-	if len(found) > 0 || message.Get("model").Text() == clientsModel {
+	if len(found) > 0 || message.Get("model").Text() == syntheticModel {
 		return found
 	}
-	if text := spokenText(message.Get("content")); text != "" {
+	if text := messageText(message.Get("content")); text != "" {
 		return []transcript.Event{transcript.ReplyEvent(text, endings[message.Get("stop_reason").Text()])}
 	}
 	return nil
@@ -105,10 +105,10 @@ func bodyOf(line jsonview.Value, text string) []transcript.Event {
 	return []transcript.Event{body}
 }
 
-// turnOf reads a line of type "user". Most of those are written by the client, not by the person.
-func turnOf(line, content jsonview.Value) []transcript.Event {
+// userEvents reads a line of type "user". Most of those are written by the client, not by the person.
+func userEvents(line, content jsonview.Value) []transcript.Event {
 	found, answers := resultsOf(line, content)
-	text, origin := spokenText(content), line.Get("origin").Get("kind").Text()
+	text, origin := messageText(content), line.Get("origin").Get("kind").Text()
 	if name, arguments, typed := commandOf(text); typed {
 		command := transcript.NewEvent(lake.TranscriptCommand, "")
 		command.Name, command.ArgumentWords = name, countWords(arguments)
@@ -140,7 +140,7 @@ func resultsOf(line, content jsonview.Value) (found []transcript.Event, answers 
 		if answers = true; !block.Get("is_error").Truthy() {
 			continue
 		}
-		text := spokenText(block.Get("content"))
+		text := messageText(block.Get("content"))
 		result := transcript.NewEvent(lake.TranscriptError, "")
 		switch {
 		case strings.HasPrefix(text, interrupted):
@@ -158,8 +158,8 @@ func resultsOf(line, content jsonview.Value) (found []transcript.Event, answers 
 	return found, answers
 }
 
-// spokenText joins the text of a message, without what the client and the editor add to it.
-func spokenText(content jsonview.Value) string {
+// messageText joins the text of a message, without what the client and the editor add to it.
+func messageText(content jsonview.Value) string {
 	if content.Kind() == jsonview.String {
 		return withoutAdditions(content.Text())
 	}

@@ -47,7 +47,7 @@ func read(b *format.Batch, v jsonview.Value) ([]*transcript.Line, error) {
 	if v.Get("isSidechain").Truthy() {
 		l.AgentID = cmp.Or(v.Get("agentId").Text(), "sidechain") // Early versions name no agent.
 	}
-	if model := v.Get("message").Get("model").Text(); model != clientsModel {
+	if model := v.Get("message").Get("model").Text(); model != syntheticModel {
 		l.Model = model
 	}
 	l.WorkDir, l.Headless = transcript.WorkDir(v.Get("cwd").Text()), v.Get("entrypoint").Text() == headlessEntrypoint

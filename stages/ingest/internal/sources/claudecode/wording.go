@@ -12,8 +12,8 @@ import (
 
 const (
 	interrupted = "[Request interrupted by user"
-	// clientsModel is the model of a reply that the client wrote itself.
-	clientsModel = "<synthetic>"
+	// syntheticModel is the model of a reply that the client wrote itself.
+	syntheticModel = "<synthetic>"
 	// baseDirectory opens a skill's text, and names its folder.
 	baseDirectory = "Base directory for this skill:"
 	// headlessEntrypoint is that of claude -p. The SDKs' own are those of front ends, which have a person.

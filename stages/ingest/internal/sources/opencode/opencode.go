@@ -100,7 +100,7 @@ func (e *export) message(message jsonview.Value) error {
 		e.userMessage(parts, created)
 	case "assistant":
 		e.Model = info.Get("modelID").Text()
-		e.agentsMessage(info, parts, created)
+		e.assistantMessage(info, parts, created)
 	default:
 		return format.BadField(`a message's info.role is neither "user" nor "assistant"`)
 	}
@@ -129,8 +129,8 @@ func (e *export) userMessage(parts jsonview.Value, created int64) {
 	}
 }
 
-// agentsMessage leaves out what is not finished, which a later export has.
-func (e *export) agentsMessage(info, parts jsonview.Value, created int64) {
+// assistantMessage leaves out what is not finished, which a later export has.
+func (e *export) assistantMessage(info, parts jsonview.Value, created int64) {
 	at, index := created, 0
 	e.busyUntil = timeOr(info.Get("time").Get("completed"), 0)
 	fault := info.Get("error")

@@ -13,8 +13,8 @@ type taskKey struct {
 	task    uint64
 }
 
-// placer assigns marks to runs, in the order of time.
-type placer struct {
+// runAssigner assigns marks to runs, in the order of time.
+type runAssigner struct {
 	*Timeline
 	runs    *Runs
 	lastAsk map[thread]ID
@@ -29,7 +29,7 @@ type placer struct {
 	started map[string]map[string]bool
 }
 
-func (p *placer) place(m mark) {
+func (p *runAssigner) place(m mark) {
 	in := m.thread()
 	switch {
 	case p.isTypedFork(m):
@@ -74,14 +74,14 @@ func (p *placer) place(m mark) {
 }
 
 // isTypedFork tells whether a mark opens a subagent with the text of a skill that nothing else has started, as in the view transcript_forks.
-func (p *placer) isTypedFork(m mark) bool {
+func (p *runAssigner) isTypedFork(m mark) bool {
 	skill := p.attributed[m.thread()]
 	isText := m.kind == lake.TranscriptBody || m.kind == lake.TranscriptMeta
 	return isText && skill != "" && len(p.runs.changes[m.thread()]) == 0 && !p.started[m.SessionID][skill]
 }
 
 // takeTask returns the run of the latest call that gave a subagent's prompt. Each call starts one subagent.
-func (p *placer) takeTask(prompt mark) *run {
+func (p *runAssigner) takeTask(prompt mark) *run {
 	task := taskKey{prompt.SessionID, prompt.task}
 	waiting := p.delegated[task]
 	if len(waiting) == 0 {
@@ -91,7 +91,7 @@ func (p *placer) takeTask(prompt mark) *run {
 	return waiting[len(waiting)-1]
 }
 
-func (p *placer) start(m mark) *run {
+func (p *runAssigner) start(m mark) *run {
 	r := newRun(m)
 	if p.started[m.SessionID] == nil {
 		p.started[m.SessionID] = map[string]bool{}
@@ -105,7 +105,7 @@ func (p *placer) start(m mark) *run {
 }
 
 // runOfSubagent takes the first mark of a subagent, and returns the run that is shown to have started it, if any.
-func (p *placer) runOfSubagent(first mark) *run {
+func (p *runAssigner) runOfSubagent(first mark) *run {
 	byTask := p.takeTask(first)
 	if call, named := p.startedBy[first.thread()]; named {
 		return cmp.Or(p.runs.calls[call], p.skills[call])

@@ -27,11 +27,11 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/timeline"
 )
 
-// self is the name recorded for automatic decisions.
-const self = "skillmend"
+// systemActor is the name recorded for automatic decisions.
+const systemActor = "skillmend"
 
-// Desk acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
-type Desk struct {
+// Publisher acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
+type Publisher struct {
 	Config *config.Config
 	// Token is the forge's, or empty.
 	Token string
@@ -49,14 +49,19 @@ type Desk struct {
 	Flagged func(context.Context) ([]finding.Rate, error)
 }
 
+// Desk is the former name of Publisher.
+//
+// Deprecated: Use Publisher.
+type Desk = Publisher
+
 // job is one step or one decision, with what it has learned so far.
 type job struct {
-	*Desk
+	*Publisher
 	run    *runner.Run
 	scopes finding.Scopes
 	by     string
-	// byHand tells that a person makes the decision, and so may overrule earlier ones.
-	byHand   bool
+	// manual tells that a person makes the decision, and so may overrule earlier ones.
+	manual   bool
 	data     lake.Dir
 	store    *proposal.Store
 	registry func() (*skills.Registry, error)
@@ -74,18 +79,18 @@ type job struct {
 	flagged map[[2]string]bool
 }
 
-func (d *Desk) start(run *runner.Run, by string) *job {
-	data := lake.Dir{Path: d.Config.Data}
-	scopes := d.Config.Scopes()
+func (pub *Publisher) start(run *runner.Run, by string) *job {
+	data := lake.Dir{Path: pub.Config.Data}
+	scopes := pub.Config.Scopes()
 	scopes.OnlyContextID = run.ContextID
 	return &job{
-		Desk: d, run: run, scopes: scopes, by: by, data: data, store: proposal.NewStore(data),
-		registry: sync.OnceValues(d.Skills), remotes: map[git.Repo]*git.Remote{}, rebuilt: map[string]bool{},
+		Publisher: pub, run: run, scopes: scopes, by: by, data: data, store: proposal.NewStore(data),
+		registry: sync.OnceValues(pub.Skills), remotes: map[git.Repo]*git.Remote{}, rebuilt: map[string]bool{},
 	}
 }
 
-// concerns tells whether the run, which may be limited to one context, is to act on p.
-func (j *job) concerns(p *proposal.Proposal) bool {
+// inScope tells whether the run, which may be limited to one context, is to act on p.
+func (j *job) inScope(p *proposal.Proposal) bool {
 	return j.scopes.Include(p.ContextID)
 }
 
@@ -119,8 +124,8 @@ func (j *job) decision(status proposal.Status, reason string) proposal.Decision 
 	return proposal.Decision{Status: status, By: j.by, At: j.run.AsOf, Reason: reason}
 }
 
-// tell adds an event to the run's summary. Its message is "Proposal ID for SKILL", followed by format.
-func (j *job) tell(kind string, p *proposal.Proposal, address, format string, args ...any) {
+// addEvent adds an event to the run's summary. Its message is "Proposal ID for SKILL", followed by format.
+func (j *job) addEvent(kind string, p *proposal.Proposal, address, format string, args ...any) {
 	j.run.Summary.Events = append(j.run.Summary.Events, runner.Event{
 		Kind: kind, ProposalID: p.ID, SkillName: p.SkillName, ContextID: p.ContextID, URL: address,
 		Message: fmt.Sprintf("Proposal %s for %s %s.", p.ID, subject(p), fmt.Sprintf(format, args...)),
@@ -134,8 +139,8 @@ func subject(p *proposal.Proposal) string {
 	return p.SkillName + " in context " + p.ContextID
 }
 
-// blame wraps an error with the proposal's skill and id. It returns nil for nil.
-func blame(p *proposal.Proposal, err error) error {
+// wrapWithProposal wraps an error with the proposal's skill and id. It returns nil for nil.
+func wrapWithProposal(p *proposal.Proposal, err error) error {
 	if err == nil {
 		return nil
 	}

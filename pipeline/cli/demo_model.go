@@ -11,8 +11,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// demoReading runs the demo's second night, in which a scripted model reads one skill's runs and replay proves an edit.
-func (a *app) demoReading(ctx context.Context, cfg config.Config) (*runner.Summary, error) {
+// runDemoWithModel runs the demo's second night, in which a scripted model reads one skill's runs and replay proves an edit.
+func (a *app) runDemoWithModel(ctx context.Context, cfg config.Config) (*runner.Summary, error) {
 	baseURL, stop, err := demo.ServeScript()
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (a *app) demoReading(ctx context.Context, cfg config.Config) (*runner.Summa
 	return a.execute(ctx, &cfg, false, a.allSteps())
 }
 
-func (a *app) printDemoReading(ctx context.Context, cfg *config.Config, summary *runner.Summary) error {
+func (a *app) printDemoWithModel(ctx context.Context, cfg *config.Config, summary *runner.Summary) error {
 	db, err := a.openWindow(ctx, cfg)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (a *app) printDemoReading(ctx context.Context, cfg *config.Config, summary 
 	fmt.Fprintf(a.stdout, "\nThat night had no model. In a second one, a model read the runs of %s, whose failures give no reason.\n"+
 		"The demo needs no key, so a script played that model and the agent. The checks, the race and the test are the real ones.\n\n", demo.ReadSkill)
 	printRun(a.stdout, run)
-	printReadings(a.stdout, summary)
+	printJudgedAndDiagnosed(a.stdout, summary)
 	for _, p := range summary.Proposals {
 		var lines []string
 		for _, c := range p.Replay.Candidates {

@@ -1,5 +1,5 @@
-// Package unread recognises the formats that skillmend does not support, so that an error can name them.
-package unread
+// Package unsupported recognises the formats that skillmend does not support, so that an error can name them.
+package unsupported
 
 import (
 	"bytes"

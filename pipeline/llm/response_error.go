@@ -13,8 +13,8 @@ import (
 	"github.com/skillmend/skillmend/pipeline/redact"
 )
 
-// fault is an error response, or any other that holds no reply.
-type fault struct {
+// responseError is an error response, or any other that holds no reply.
+type responseError struct {
 	// status is the response's. For an error sent with status 200, it is the error's numeric code, else 200.
 	status int
 	// codes are the error's code and type: servers disagree on which of them to use.
@@ -35,8 +35,8 @@ type wireError struct {
 	} `json:"metadata"`
 }
 
-// parseFault takes what it can: the error may be an object, a string, a list of one as Gemini sends it, or a proxy's page.
-func parseFault(status int, body []byte) fault {
+// parseResponseError takes what it can: the error may be an object, a string, a list of one as Gemini sends it, or a proxy's page.
+func parseResponseError(status int, body []byte) responseError {
 	var list []json.RawMessage
 	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
 		body = list[0]
@@ -48,7 +48,7 @@ func parseFault(status int, body []byte) fault {
 	if number, _ := strconv.Atoi(code); status == http.StatusOK && number >= 400 && number < 600 {
 		status = number
 	}
-	return fault{
+	return responseError{
 		status:  status,
 		codes:   []string{code, cmp.Or(inner.Type, outer.Type), jsonString(outer.Error)},
 		param:   cmp.Or(inner.Param, outer.Param),
@@ -62,56 +62,56 @@ func jsonString(value json.RawMessage) (text string) {
 	return text
 }
 
-func (f fault) is(codes ...string) bool {
+func (f responseError) is(codes ...string) bool {
 	return slices.ContainsFunc(f.codes, func(code string) bool { return slices.Contains(codes, code) })
 }
 
-func (f fault) spent() bool {
+func (f responseError) spent() bool {
 	return f.status == http.StatusPaymentRequired || f.is("insufficient_quota", "budget_exceeded")
 }
 
 // tooLong tells whether the prompt did not fit, and then what to change.
-func (f fault) tooLong() (remedy string, found bool) {
+func (f responseError) tooLong() (remedy string, found bool) {
 	remedy, found = tooLongRemedy(strings.Join(f.codes, " ") + " " + f.message)
 	return remedy, found || f.status == http.StatusRequestEntityTooLarge
 }
 
 // final tells that neither waiting nor leaving out a parameter would help.
-func (f fault) final() bool {
+func (f responseError) final() bool {
 	_, tooLong := f.tooLong()
 	return tooLong || f.spent()
 }
 
-func (f fault) badRequest() bool {
+func (f responseError) badRequest() bool {
 	return (f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity) && !f.final()
 }
 
-// blames tells that the server refuses a field of the request.
-func (f fault) blames(field string) bool {
+// rejectsField tells that the server refuses a field of the request.
+func (f responseError) rejectsField(field string) bool {
 	return f.badRequest() && (f.param == field || strings.Contains(f.message, field))
 }
 
-func (f fault) refusesMaxTokens() bool {
-	return f.blames("max_completion_tokens") || f.is("unsupported_parameter") && f.blames("max_tokens")
+func (f responseError) refusesMaxTokens() bool {
+	return f.rejectsField("max_completion_tokens") || f.is("unsupported_parameter") && f.rejectsField("max_tokens")
 }
 
-func (f fault) refusesToolsWithReasoning() bool {
-	return f.blames("reasoning_effort") && strings.Contains(f.message, "tools")
+func (f responseError) refusesToolsWithReasoning() bool {
+	return f.rejectsField("reasoning_effort") && strings.Contains(f.message, "tools")
 }
 
 // Servers share no code for a refused schema, so any bad request that blames nothing else may be one.
-func (f fault) mayRefuseSchema() bool {
+func (f responseError) mayRefuseSchema() bool {
 	return f.status >= 500 && strings.Contains(f.message, "response_format") ||
 		f.badRequest() && (f.param == "" || strings.HasPrefix(f.param, "response_format"))
 }
 
 // temporary tells that the same request may succeed later. An error sent with status 200 that gives no code counts as one.
-func (f fault) temporary() bool {
+func (f responseError) temporary() bool {
 	statuses := []int{http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
 	return (slices.Contains(statuses, f.status) || f.status >= 500) && !f.final()
 }
 
-func (f fault) err(section, keyVariable string) error {
+func (f responseError) err(section, keyVariable string) error {
 	said := fmt.Sprintf("the server answered %d: %s", f.status, redact.Line(f.message, 300))
 	remedy, tooLong := f.tooLong()
 	switch {
@@ -127,11 +127,11 @@ func (f fault) err(section, keyVariable string) error {
 		return fmt.Errorf("%w: %s; check %s.model and %[3]s.base_url, which usually ends in /v1", ErrUnavailable, said, section)
 	case f.status == http.StatusOK:
 		return fmt.Errorf("no chat completion from the model (%s)", said)
-	case f.blames("reasoning_effort"):
+	case f.rejectsField("reasoning_effort"):
 		said += "; check llm.reasoning_effort"
-	case f.blames("temperature"):
+	case f.rejectsField("temperature"):
 		said += "; check " + section + ".temperature"
-	case f.blames("max_tokens"), f.blames("max_completion_tokens"):
+	case f.rejectsField("max_tokens"), f.rejectsField("max_completion_tokens"):
 		said += "; lower " + section + ".max_reply_tokens"
 	}
 	return errors.New("ask the model: " + said)
