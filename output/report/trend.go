@@ -3,8 +3,6 @@ package report
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/skillmend/skillmend/output/internal/figures"
@@ -17,39 +15,23 @@ const (
 	maxTrendSteps = 32
 )
 
-// trend is a skill's own failure rate over the window. Places are fractions of the chart, from its top left.
+// trend is a skill's own failure rate over the window.
 type trend struct {
-	Points      []point
+	Points      figures.Trend
 	First, Last time.Time
-	// Limit is the rate that flags a skill, and LimitY its place.
+	// Limit is the rate that flags a skill, and LimitY its distance from the top, as a fraction of the chart.
 	Limit, LimitY float64
 }
 
-// point is a day, or several from Day on. Days without runs have none.
-type point struct {
-	Step         int `json:"step"`
-	FailureCount int `json:"failure_count"`
-	TotalCount   int `json:"total_count"`
-
-	Day  time.Time
-	X, Y float64
-}
-
 // Line is the points of a polyline in a box of 100 by 100.
-func (t trend) Line() string {
-	places := make([]string, len(t.Points))
-	for i, p := range t.Points {
-		places[i] = fmt.Sprintf("%.1f,%.1f", 100*p.X, 100*p.Y)
-	}
-	return strings.Join(places, " ")
-}
+func (t trend) Line() string { return t.Points.Line() }
 
 // Newest is the last point.
-func (t trend) Newest() point { return t.Points[len(t.Points)-1] }
+func (t trend) Newest() figures.TrendPoint { return t.Points[len(t.Points)-1] }
 
 type skillSteps struct {
-	SkillName string  `json:"skill_name"`
-	Steps     []point `json:"steps"`
+	SkillName string        `json:"skill_name"`
+	Steps     figures.Trend `json:"steps"`
 }
 
 // trends returns the trend of one skill in a scope, or of each when skill is empty. All share the scale from 0 to 100%.

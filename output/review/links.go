@@ -3,7 +3,6 @@ package review
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 
@@ -19,8 +18,7 @@ func scopeLink(contextID string, status proposal.Status) string {
 		query.Del("context")
 		query.Set("context_digest", digest(contextID))
 	}
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	return (&url.URL{Path: "/skill-quality", RawQuery: query.Encode()}).String()
+	return address("/skill-quality", query)
 }
 
 func digest(contextID string) string {

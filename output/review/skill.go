@@ -27,7 +27,7 @@ type skillPage struct {
 	// Rate is nil where the window has no run of the skill.
 	Rate          *figures.Rate
 	LacksVerdicts bool
-	Trend         trend
+	Trend         figures.Trend
 	Changes       []change
 	Concerns      []finding.Concern
 	// Faults are all of the skill's, also those that do not recur.

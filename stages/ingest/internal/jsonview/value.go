@@ -169,6 +169,14 @@ func (v Value) First(keys ...string) Value {
 	return Value{}
 }
 
+// FirstElement returns the first value that All yields, or an absent one.
+func (v Value) FirstElement() (first Value) {
+	for _, first = range v.All() {
+		break
+	}
+	return first
+}
+
 // Float reads a finite number, which may be written as a string. It returns nil for anything else.
 func (v Value) Float() *float64 {
 	number, err := strconv.ParseFloat(v.Text(), 64)

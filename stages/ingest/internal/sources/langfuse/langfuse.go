@@ -44,16 +44,9 @@ func inProject(v jsonview.Value) bool {
 	return v.First("projectId", "project_id", "htmlPath", "html_path", "bookmarked").Kind() != jsonview.Null
 }
 
-// isDownload tells the file that a trace's page gives.
+// isDownload recognises the file that is downloaded from a trace's page.
 func isDownload(v jsonview.Value) bool {
-	return v.Get("observations").Kind() == jsonview.Array && (v.Get("trace").Get("id").Truthy() || isObservation(firstOf(v.Get("observations"))))
-}
-
-func firstOf(list jsonview.Value) (first jsonview.Value) {
-	for _, first = range list.All() {
-		break
-	}
-	return first
+	return v.Get("observations").Kind() == jsonview.Array && (v.Get("trace").Get("id").Truthy() || isObservation(v.Get("observations").FirstElement()))
 }
 
 func recognize(v jsonview.Value) format.Match {
@@ -112,7 +105,7 @@ func addTrace(b *format.Batch, trace, holder jsonview.Value) error {
 		Session: trace.First("sessionId", "session_id").Text(), User: trace.First("userId", "user_id").Text(),
 	}
 	list := holder.Get("observations")
-	if firstOf(list).Kind() == jsonview.String {
+	if list.FirstElement().Kind() == jsonview.String {
 		list = jsonview.Value{} // A list of traces has only the ids of their observations.
 	}
 	listed, roots, rootsParent := outline(list)

@@ -7,7 +7,7 @@ import (
 
 func addScores(b *format.Batch, list jsonview.Value) {
 	// A list of traces has only the ids of their scores.
-	if firstOf(list).Kind() != jsonview.String {
+	if list.FirstElement().Kind() != jsonview.String {
 		b.Each("scores", list, func(one jsonview.Value) error { return addScore(b, one) })
 	}
 }

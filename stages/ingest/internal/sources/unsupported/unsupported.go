@@ -39,7 +39,7 @@ func NameOf(v jsonview.Value) string {
 		v = data
 	}
 	for v.Kind() == jsonview.Array {
-		v = firstOf(v)
+		v = v.FirstElement()
 	}
 	has := func(keys ...string) bool { return v.First(keys...).Kind() != jsonview.Null }
 	switch {
@@ -56,13 +56,6 @@ func NameOf(v jsonview.Value) string {
 		return "an ATIF trajectory"
 	}
 	return ""
-}
-
-func firstOf(list jsonview.Value) (first jsonview.Value) {
-	for _, first = range list.All() {
-		break
-	}
-	return first
 }
 
 // TableRefusal says what to do with a file that starts with head if it is Parquet or CSV, and nothing of any other.
