@@ -148,7 +148,8 @@ func (r *race) best(among []*scoredCandidate, some []cases.Case) *scoredCandidat
 	})
 }
 
-// successiveHalving is successive halving: each round gives all that are left the same new cases, and drops the worse half. A tie drops nobody.
+// successiveHalving replays the same new cases on every remaining candidate in each round, and drops the worse half.
+// A tie drops none.
 func (r *race) successiveHalving(ctx context.Context) (*scoredCandidate, error) {
 	alive, used, kept := slices.Clone(r.scored), 0, 0
 	if r.Revise != nil {

@@ -152,7 +152,7 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 	return files, nil
 }
 
-// heldFile matches the paths that hold returns.
+// heldFile matches the paths that keepOpen returns.
 var heldFile = regexp.MustCompile(`/dev/fd/\d+`)
 
 // nameHeldFiles replaces the /dev/fd paths in a DuckDB error by the files' real names.

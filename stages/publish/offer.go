@@ -39,7 +39,7 @@ type offer struct {
 	impact *finding.Impact
 	// earlier are the edits, oldest first, that a promoted overlay held before p's.
 	earlier []*proposal.Proposal
-	// name, before and after are the file and its texts. fit sets them.
+	// name, before and after are the file and its texts. computeChange sets them.
 	name, before, after string
 }
 

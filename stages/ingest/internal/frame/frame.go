@@ -68,7 +68,7 @@ type Chunk struct {
 	Open bool
 }
 
-// splitter finds the bounds of records in text that it is shown piece by piece.
+// splitter finds the boundaries of records in text that it is shown piece by piece.
 type splitter interface {
 	// gap returns how many bytes at the start of text lie between records.
 	gap(text []byte) int
@@ -82,7 +82,7 @@ type splitter interface {
 type Reader struct {
 	in       io.Reader
 	splitter splitter
-	// buf begins at pos. Where a record is open, it begins there too, and the cutter has seen its first seen bytes.
+	// buf begins at pos. Where a record is open, it begins there too, and the splitter has seen its first seen bytes.
 	buf  []byte
 	pos  Position
 	open bool

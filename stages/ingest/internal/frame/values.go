@@ -1,6 +1,6 @@
 package frame
 
-// What the values cutter is in the middle of.
+// part is what the values splitter is in the middle of.
 type part int
 
 const (

@@ -83,7 +83,7 @@ func (p *pageEncoder) addLevels(levels []byte) (size int32, err error) {
 	return int32(len(p.levels)), err
 }
 
-// wrap returns a page of the levels in p.squeezed, which stay as they are, and of values, which it compresses.
+// wrap returns a page of the levels in p.compressed, which stay as they are, and of values, which it compresses.
 func (p *pageEncoder) wrap(c *column, header format.PageHeader, values []byte) ([]byte, error) {
 	header.UncompressedPageSize = int32(len(p.compressed) + len(values))
 	p.compressed = compress(p.compressed, values)

@@ -53,7 +53,7 @@ func queuedPromptOf(line jsonview.Value) string {
 // endings are the stop reasons of a reply. Many versions of the client leave it empty.
 var endings = map[string]transcript.Ending{"tool_use": transcript.GoesOn, "end_turn": transcript.EndsTurn}
 
-// assistantEvents returns the calls in the agent's message or, without any, its reply.
+// assistantEvents returns the tool calls in the agent's message or, without any, its reply.
 func assistantEvents(message jsonview.Value) (found []transcript.Event) {
 	for _, block := range message.Get("content").All() {
 		if block.Get("type").Text() != "tool_use" {
