@@ -22,8 +22,8 @@ type Grader struct {
 	Timeout time.Duration
 }
 
-// graded is what the grader reads.
-type graded struct {
+// graderInput is what the grader reads.
+type graderInput struct {
 	Skill    string `json:"skill"`
 	RunID    string `json:"run_id"`
 	Context  string `json:"context"`
@@ -56,7 +56,7 @@ const passingScore = 0.5
 
 // grade says why the grader fails a turn, or nothing.
 func (g *Grader) grade(ctx context.Context, s *skills.Skill, c *Case, turn Turn) (string, error) {
-	input, err := json.Marshal(graded{
+	input, err := json.Marshal(graderInput{
 		Skill: s.Name, RunID: c.Run.RunID, Context: c.Run.ContextID, Task: c.Run.TaskID, Expected: c.Run.Expected, Reason: c.Run.Reason,
 		Steps: turn.Steps(c.History), FirstReplayedStep: len(c.History) + 1, Answer: turn.Answer,
 	})
@@ -70,7 +70,7 @@ func (g *Grader) grade(ctx context.Context, s *skills.Skill, c *Case, turn Turn)
 	score, notNumber := strconv.ParseFloat(last, 64)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	// A script that crashes exits with 1 too, and says so only on its other stream.
+	// A script that crashes exits with 1 too, but prints only to stderr.
 	case err != nil && (!exited || exit.ExitCode() != 1 || last == "" && said != ""):
 		return "", fmt.Errorf("verify.grader: %w: %s", err, program.LastLine(said))
 	case math.IsNaN(score):

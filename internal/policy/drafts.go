@@ -12,16 +12,16 @@ import (
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-// decider is who the record names for decisions that no person made.
-const decider = "skillmend"
+// systemActor is the name recorded for automatic decisions.
+const systemActor = "skillmend"
 
-// draft asks the editor, and tells whether one of its candidates stands as a draft.
+// draft asks the editor, and tells whether one of its candidates was accepted as a draft.
 func (p *pass) draft(ctx context.Context, due *dueSkill) bool {
 	candidates, ok := p.candidates(ctx, due)
 	for _, c := range candidates {
 		c.Proposal.Replay = due.unsearched
 	}
-	return ok && p.firstThatStands(ctx, due, candidates)
+	return ok && p.submitFirstAccepted(ctx, due, candidates)
 }
 
 // candidates skips the skill where the editor abstains or fails.
@@ -41,8 +41,8 @@ func (p *pass) candidates(ctx context.Context, due *dueSkill) (_ []Candidate, ok
 	return candidates, true
 }
 
-// firstThatStands takes candidates in order until one stands as a draft, and tells whether one does.
-func (p *pass) firstThatStands(ctx context.Context, due *dueSkill, candidates []Candidate) bool {
+// submitFirstAccepted tries candidates in order until one is accepted as a draft, and tells whether one was.
+func (p *pass) submitFirstAccepted(ctx context.Context, due *dueSkill, candidates []Candidate) bool {
 	for _, c := range candidates {
 		if c.Objection != "" {
 			p.refuse(ctx, due, c)
@@ -53,7 +53,8 @@ func (p *pass) firstThatStands(ctx context.Context, due *dueSkill, candidates []
 	return false
 }
 
-// refuse records a candidate as refused. That starts improve.rest_days, so the same question is not paid for in every run.
+// refuse records a candidate as refused.
+// That starts the wait of improve.rest_days, so the model is not asked about the same skill every night.
 // The edits are redacted, since a secret in them may be the objection.
 func (p *pass) refuse(ctx context.Context, due *dueSkill, c Candidate) {
 	refused := c.Proposal
@@ -65,7 +66,7 @@ func (p *pass) refuse(ctx context.Context, due *dueSkill, c Candidate) {
 	if err == nil && len(redact.Find(edited.Instructions)) <= len(redact.Find(due.Skill.Instructions)) {
 		refused.ProposedContent = edited.Content
 	}
-	refused.Decisions = []proposal.Decision{{Status: proposal.Refused, By: decider, At: p.run.AsOf, Reason: redact.Text(c.Objection), Verification: c.checked}}
+	refused.Decisions = []proposal.Decision{{Status: proposal.Refused, By: systemActor, At: p.run.AsOf, Reason: redact.Text(c.Objection), Verification: c.checked}}
 	switch saved := p.save(ctx, due, refused, proposal.Refused); {
 	case saved == nil:
 	case c.NoEdit:
@@ -89,7 +90,8 @@ func (p *pass) save(ctx context.Context, due *dueSkill, unsaved *proposal.Propos
 	return nil
 }
 
-// submit saves a draft, has it verified, and lets it supersede older ones. It tells whether a draft stands.
+// submit saves a draft, has it verified, and lets it supersede older ones.
+// It tells whether the skill now has a draft with this edit.
 func (p *pass) submit(ctx context.Context, due *dueSkill, draft *proposal.Proposal) bool {
 	older := due.History.with(proposal.Draft)
 	for _, waiting := range older {
@@ -108,7 +110,7 @@ func (p *pass) submit(ctx context.Context, due *dueSkill, draft *proposal.Propos
 		return false
 	}
 	for _, waiting := range older {
-		decision := proposal.Decision{Status: proposal.Superseded, By: decider, At: p.run.AsOf, Reason: "replaced by " + draft.ID}
+		decision := proposal.Decision{Status: proposal.Superseded, By: systemActor, At: p.run.AsOf, Reason: "replaced by " + draft.ID}
 		// A person may have decided on it in the meantime.
 		if _, err := p.Store.Decide(waiting.ID, decision); err != nil && !errors.Is(err, proposal.ErrTransition) {
 			p.errs = append(p.errs, err)
@@ -148,7 +150,7 @@ type Score struct {
 
 // RecordScore marks a draft as fit to deliver, or refuses it where the score has an objection.
 func RecordScore(store *proposal.Store, run *runner.Run, id string, score Score) (*proposal.Proposal, error) {
-	decision := proposal.Decision{By: decider, At: run.AsOf, Verification: score.Verification}
+	decision := proposal.Decision{By: systemActor, At: run.AsOf, Verification: score.Verification}
 	if score.Objection != "" {
 		decision.Status, decision.Reason = proposal.Refused, redact.Text(score.Objection)
 	}

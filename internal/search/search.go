@@ -17,20 +17,21 @@ type Replayer interface {
 	Run(context.Context, *skills.Skill, []cases.Case) ([]cases.Trial, error)
 }
 
-// Entrant is one edit in the race.
-type Entrant struct {
+// Candidate is one of the edits that a search compares.
+type Candidate struct {
 	Skill *skills.Skill
-	// Copied are the runs that the edit holds as examples. Their cases would flatter it, so no entrant is raced on them.
+	// Copied are the runs that the edit holds as examples.
+	// It would pass their cases too easily, so no candidate is compared on them.
 	Copied []string
 }
 
-// Miss is a case that an entrant did not pass.
+// Miss is a case that a candidate did not pass.
 type Miss struct {
 	Case  cases.Case
 	Trial cases.Trial
 }
 
-// Search is one skill's for one night.
+// Search holds the inputs of one skill's search in one night.
 type Search struct {
 	Replayer Replayer
 	Old      *skills.Skill
@@ -39,20 +40,20 @@ type Search struct {
 	FailureRate float64
 	// MaxRuns bounds the conversations.
 	MaxRuns int
-	// Revise, unless nil, may make one more entrant from what the best, given by its place among the entrants, still gets wrong.
-	Revise func(ctx context.Context, best int, misses []Miss) (_ Entrant, made bool, _ error)
+	// Revise, unless nil, may make one more candidate from the cases that the best one still fails. best is that one's index.
+	Revise func(ctx context.Context, best int, misses []Miss) (_ Candidate, made bool, _ error)
 }
 
-// Standing is how an entrant did on the cases that it was raced on.
-type Standing struct {
+// Score is how a candidate did on the cases that were replayed with it.
+type Score struct {
 	Cases, Passed int
 }
 
 // Result is what a search found.
 type Result struct {
-	// Standings are in the order of the entrants, with any revised one last. Winner is a place among them.
-	Standings []Standing
-	Winner    int
+	// Scores are in the order of the candidates, with any revised one last. Winner is an index into them.
+	Scores []Score
+	Winner int
 	Comparison
 }
 
@@ -62,57 +63,57 @@ func (s Search) failedShare() float64 { return min(max(s.FailureRate, 0.5), 0.75
 // Test returns the held-out cases on which the winner is compared with the old text. They take at most half of the conversations.
 func (s Search) Test() []cases.Case { return cases.Mix(s.Cases.HeldOut, s.MaxRuns/4, s.failedShare()) }
 
-// Run needs at least one entrant.
-func (s Search) Run(ctx context.Context, entrants []Entrant) (Result, error) {
+// Run picks the best candidate and tests it on the held-out cases. It needs at least one.
+func (s Search) Run(ctx context.Context, candidates []Candidate) (Result, error) {
 	test := s.Test()
 	r := &race{Search: s, left: s.MaxRuns - 2*len(test)}
-	for _, e := range entrants {
-		r.runners = append(r.runners, &runner{Entrant: e})
+	for _, e := range candidates {
+		r.scored = append(r.scored, &scoredCandidate{Candidate: e})
 	}
 	seen := slices.DeleteFunc(slices.Clone(s.Cases.Seen), func(c cases.Case) bool {
-		return slices.ContainsFunc(entrants, func(e Entrant) bool { return slices.Contains(e.Copied, c.Run.RunID) })
+		return slices.ContainsFunc(candidates, func(e Candidate) bool { return slices.Contains(e.Copied, c.Run.RunID) })
 	})
 	r.order = cases.Mix(seen, len(seen), s.failedShare())
-	best, err := r.halve(ctx)
+	best, err := r.successiveHalving(ctx)
 	if err == nil && s.Revise != nil {
 		best, err = r.revise(ctx, best)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Winner: slices.Index(r.runners, best)}
+	result := Result{Winner: slices.Index(r.scored, best)}
 	if result.Comparison, err = Compare(ctx, s.Replayer, s.Old, best.Skill, test, s.FailureRate); err != nil {
 		return Result{}, err
 	}
 	result.UncheckedRuns = s.Cases.Unchecked
-	for _, one := range r.runners {
-		standing := Standing{Cases: len(one.trials)}
+	for _, one := range r.scored {
+		score := Score{Cases: len(one.trials)}
 		for _, trial := range one.trials {
 			if trial.Result == proposal.TrialPassed {
-				standing.Passed++
+				score.Passed++
 			}
 		}
-		result.Standings, result.Conversations = append(result.Standings, standing), result.Conversations+standing.Cases
+		result.Scores, result.Conversations = append(result.Scores, score), result.Conversations+score.Cases
 	}
 	return result, nil
 }
 
-// race is the state of the choice among the entrants.
+// race is the state of the choice among the candidates.
 type race struct {
 	Search
-	runners []*runner
+	scored []*scoredCandidate
 	// order is the cases in the order in which they are used, and left the conversations that may still be replayed.
 	order []cases.Case
 	left  int
 }
 
-// runner is an entrant with its trials, by run.
-type runner struct {
-	Entrant
+// scoredCandidate is a candidate with its trials, by run id.
+type scoredCandidate struct {
+	Candidate
 	trials map[string]cases.Trial
 }
 
-func (r *race) replay(ctx context.Context, one *runner, some []cases.Case) error {
+func (r *race) replay(ctx context.Context, one *scoredCandidate, some []cases.Case) error {
 	trials, err := r.Replayer.Run(ctx, one.Skill, some)
 	if err != nil {
 		return err
@@ -126,10 +127,10 @@ func (r *race) replay(ctx context.Context, one *runner, some []cases.Case) error
 	return nil
 }
 
-// betterFirst orders runners by their passes on some cases. It gives 0 for a tie.
-func (r *race) betterFirst(some []cases.Case) func(a, b *runner) int {
+// betterFirst orders candidates by their passes on some cases. It gives 0 for a tie.
+func (r *race) betterFirst(some []cases.Case) func(a, b *scoredCandidate) int {
 	weight := weights(some, r.FailureRate)
-	score := func(one *runner) (millionths int) {
+	score := func(one *scoredCandidate) (millionths int) {
 		for _, c := range some {
 			if one.trials[c.Run.RunID].Result == proposal.TrialPassed {
 				millionths += int(1e6 * weight(c))
@@ -137,19 +138,20 @@ func (r *race) betterFirst(some []cases.Case) func(a, b *runner) int {
 		}
 		return millionths
 	}
-	return func(a, b *runner) int { return cmp.Compare(score(b), score(a)) }
+	return func(a, b *scoredCandidate) int { return cmp.Compare(score(b), score(a)) }
 }
 
-func (r *race) best(among []*runner, some []cases.Case) *runner {
+func (r *race) best(among []*scoredCandidate, some []cases.Case) *scoredCandidate {
 	better := r.betterFirst(some)
-	return slices.MinFunc(among, func(a, b *runner) int {
+	return slices.MinFunc(among, func(a, b *scoredCandidate) int {
 		return cmp.Or(better(a, b), cmp.Compare(len(a.Skill.Instructions), len(b.Skill.Instructions)))
 	})
 }
 
-// halve is successive halving: each round gives all that are left the same new cases, and drops the worse half. A tie drops nobody.
-func (r *race) halve(ctx context.Context) (*runner, error) {
-	alive, used, kept := slices.Clone(r.runners), 0, 0
+// successiveHalving replays the same new cases on every remaining candidate in each round, and drops the worse half.
+// A tie drops none.
+func (r *race) successiveHalving(ctx context.Context) (*scoredCandidate, error) {
+	alive, used, kept := slices.Clone(r.scored), 0, 0
 	if r.Revise != nil {
 		kept = r.left / 4
 	} else if len(alive) == 1 {
@@ -166,14 +168,14 @@ func (r *race) halve(ctx context.Context) (*runner, error) {
 		better := r.betterFirst(r.order[:used])
 		slices.SortStableFunc(alive, better)
 		middle := alive[(len(alive)-1)/2]
-		alive = slices.DeleteFunc(alive, func(one *runner) bool { return better(middle, one) < 0 })
+		alive = slices.DeleteFunc(alive, func(one *scoredCandidate) bool { return better(middle, one) < 0 })
 	}
 	r.order = r.order[:used]
 	return r.best(alive, r.order), nil
 }
 
-// revise races the best against one more entrant, on the cases that the best has had.
-func (r *race) revise(ctx context.Context, best *runner) (*runner, error) {
+// revise compares the best candidate with a revision of it, on the cases already replayed.
+func (r *race) revise(ctx context.Context, best *scoredCandidate) (*scoredCandidate, error) {
 	var misses []Miss
 	for _, c := range r.order {
 		if trial := best.trials[c.Run.RunID]; trial.Result == proposal.TrialFailed {
@@ -183,16 +185,16 @@ func (r *race) revise(ctx context.Context, best *runner) (*runner, error) {
 	if len(misses) == 0 || r.left == 0 {
 		return best, nil
 	}
-	entrant, made, err := r.Revise(ctx, slices.Index(r.runners, best), misses)
+	candidate, made, err := r.Revise(ctx, slices.Index(r.scored, best), misses)
 	if err != nil || !made {
 		return best, err
 	}
-	revised := &runner{Entrant: entrant}
-	r.runners = append(r.runners, revised)
-	some := slices.DeleteFunc(slices.Clone(r.order), func(c cases.Case) bool { return slices.Contains(entrant.Copied, c.Run.RunID) })
+	revised := &scoredCandidate{Candidate: candidate}
+	r.scored = append(r.scored, revised)
+	some := slices.DeleteFunc(slices.Clone(r.order), func(c cases.Case) bool { return slices.Contains(candidate.Copied, c.Run.RunID) })
 	some = some[:min(len(some), r.left)]
 	if err := r.replay(ctx, revised, some); err != nil {
 		return nil, err
 	}
-	return r.best([]*runner{best, revised}, some), nil
+	return r.best([]*scoredCandidate{best, revised}, some), nil
 }

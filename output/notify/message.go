@@ -21,15 +21,15 @@ import (
 // Message is plain text. It holds names, counts and errors, and never a failure's reason or a model's words.
 type Message struct {
 	Title string
-	// Text stands alone, since some services show no title.
+	// Text repeats the title, since some services show no title.
 	Text string
 }
 
 // maxItemBytes keeps a whole message within Telegram's limit of 4,096.
 const maxItemBytes = 3000
 
-// OfRun words what a run did, with links into the review page at pageURL. A run with no news gives false.
-// Each concern in the summary counts as news, so the caller leaves out those that it has told of.
+// OfRun describes what a run did, with links into the review page at pageURL. A run with no news gives false.
+// Each concern in the summary counts as news, so the caller leaves out those already announced.
 func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	var headline, items []string
 	if s.Failed() {
@@ -37,23 +37,23 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 	}
 	// Errors get a few lines only, so that a night of them does not crowd out the proposals.
 	for _, failure := range display.FirstLines(s.Errors, 4) {
-		items = append(items, "Failed: "+quiet(failure, 240))
+		items = append(items, "Failed: "+plainLine(failure, 240))
 	}
 	told, commits := map[string]bool{}, map[string]int{}
 	for _, e := range s.Events {
 		switch e.Kind {
 		case "held_back", "stale_overlay":
-			// These two last, and would come again every night.
+			// These two persist, so they would be sent again every night.
 		case "improved", "regressed":
 			commits[e.Kind]++
-			items = append(items, quiet(e.Message, 400))
+			items = append(items, plainLine(e.Message, 400))
 		case "damaged", "untracked":
-			// The review page has no page for these. An edit that nobody watches is news every night.
+			// The review page cannot show these, so they get no link. An untracked edit is reported every night.
 			told[e.ProposalID] = true
-			items = append(items, quiet(e.Message, 600))
+			items = append(items, plainLine(e.Message, 600))
 		default:
 			told[e.ProposalID] = true
-			items = append(items, quiet(e.Message, 300)+links(pageURL, e.ProposalID, e.URL))
+			items = append(items, plainLine(e.Message, 300)+links(pageURL, e.ProposalID, e.URL))
 		}
 	}
 	for _, verdict := range []string{"regressed", "improved"} {
@@ -84,25 +84,26 @@ func OfRun(s *runner.Summary, pageURL string) (Message, bool) {
 			headline = append(headline, english.Plural(len(others), "new concern", ""))
 		}
 		for _, c := range others {
-			items = append(items, quiet(fmt.Sprintf("%s: %s %s.", c.Kind, concerns.Subject(c), concerns.Counts(c)), 400))
+			items = append(items, plainLine(fmt.Sprintf("%s: %s %s.", c.Kind, concerns.Subject(c), concerns.Counts(c)), 400))
 		}
 	}
 	news := len(items) > 0
 	if found := s.Analyzed; found != nil && len(found.Gaps) > 0 {
-		// Silence would pass for health, so missing verdicts are news each night. The other gaps only go along with news.
+		// Missing verdicts are reported every night, since no message would suggest that all is well.
+		// Other gaps are only added to a message that is sent anyway.
 		news = news || slices.ContainsFunc(found.Gaps, func(gap finding.Gap) bool { return gap.Kind == finding.MissingVerdicts })
 		if lack := gaps.SkillsLackVerdicts(found.Gaps); lack != "" {
 			headline = append(headline, lack)
 		}
 		items = append(items, "Failures may be hidden. Run skillmend doctor for what to add.")
 		for _, message := range gaps.Messages(found.Gaps) {
-			items = append(items, quiet(message, 300))
+			items = append(items, plainLine(message, 300))
 		}
 	}
 	return compose(strings.Join(headline, ", "), items, pageURL), news
 }
 
-// OfDecision words a person's decision on p.
+// OfDecision describes a person's decision on p.
 func OfDecision(p *proposal.Proposal, pageURL string) Message {
 	what, address := string(p.Status), p.PRURL
 	if p.Revert != nil && p.Revert.Open {
@@ -115,7 +116,7 @@ func OfDecision(p *proposal.Proposal, pageURL string) Message {
 	return compose("an edit was "+what, []string{item}, pageURL)
 }
 
-// Trial is the message with which a user tries the addresses.
+// Trial is the test message that `skillmend notify` sends.
 func Trial(pageURL string) Message {
 	return compose("a test", []string{"News of concerns, proposals, reverts and failed runs will arrive here."}, pageURL)
 }
@@ -142,18 +143,18 @@ func subject(p *proposal.Proposal) string {
 	return name(p.SkillName) + " in " + name(p.ContextID)
 }
 
-func name(s string) string { return quiet(display.Name(s, 80), 100) }
+func name(s string) string { return plainLine(display.Name(s, 80), 100) }
 
 func counts(p *proposal.Proposal) string {
 	if p.Concern == finding.Friction {
-		return fmt.Sprintf("met one error of %s in %d of %d runs", quiet(p.FrictionTool, 80), p.FrictionRuns, p.FrictionTotalRuns)
+		return fmt.Sprintf("met one error of %s in %d of %d runs", plainLine(p.FrictionTool, 80), p.FrictionRuns, p.FrictionTotalRuns)
 	}
 	if p.Concern == finding.Suspected {
 		return fmt.Sprintf("failed %d of %d runs in a judge's random sample", p.JudgedFailures, p.JudgedRuns)
 	}
 	text := fmt.Sprintf("failed %d of %d runs", p.FailedExecutions, p.TotalExecutions)
 	if p.Concern == finding.Rising {
-		text += fmt.Sprintf(", up from %d of %d: %s", p.Rise.BeforeFailureCount, p.Rise.BeforeTotalCount, quiet(p.Rise.Detail, 120))
+		text += fmt.Sprintf(", up from %d of %d: %s", p.Rise.BeforeFailureCount, p.Rise.BeforeTotalCount, plainLine(p.Rise.Detail, 120))
 	}
 	return text
 }
@@ -190,7 +191,7 @@ func compose(headline string, items []string, pageURL string) Message {
 // Chat services make mentions and links of what stands in angle brackets, and of Markdown's brackets.
 var brackets = strings.NewReplacer("<", "‹", ">", "›", "](", "] (")
 
-// quiet makes untrusted text a line that mentions nobody and links nowhere.
-func quiet(s string, limit int) string {
+// plainLine turns untrusted text into one redacted line without mentions or links.
+func plainLine(s string, limit int) string {
 	return brackets.Replace(inert.Commit(redact.Cut(s, limit)))
 }

@@ -22,13 +22,13 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // It fails when the client has left.
+	_, _ = page.WriteTo(w) // It fails only when the client has disconnected.
 }
 
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	f := s.explain(r, err)
 	if isAPI(r) {
-		_ = writeJSON(w, f.Status, f) // It fails when the client has left.
+		_ = writeJSON(w, f.Status, f) // It fails only when the client has disconnected.
 		return
 	}
 	s.render(w, r, f.Status, "failure.html", struct {
@@ -37,30 +37,30 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}{visitorOf(r), http.StatusText(f.Status), f.Message, resumeLink(r)})
 }
 
-// refusal is an error with the status to answer it by.
-type refusal struct {
+// statusError is an error with the status to answer it by.
+type statusError struct {
 	status  int
 	message string
 }
 
-func (r refusal) Error() string { return r.message }
+func (r statusError) Error() string { return r.message }
 
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Sprintf(format, args...)}
+func statusErrorf(status int, format string, args ...any) error {
+	return statusError{status, fmt.Sprintf(format, args...)}
 }
 
 // failure is an error as a client sees it, redacted.
 type failure struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
-	// Diff is the person's change that a decision would go over.
+	// Diff is the person's change that a decision would overwrite.
 	Diff   string `json:"diff,omitempty"`
 	Status int    `json:"-"`
 }
 
 func (s *server) explain(r *http.Request, err error) failure {
 	f := failure{Message: web.Line(err.Error(), 1000), Status: http.StatusInternalServerError}
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[statusError](err); ok {
 		f.Status = refused.status
 	} else if conflict, ok := errors.AsType[*proposal.ConflictError](err); ok {
 		f.Status, f.Message, f.Diff = http.StatusConflict, web.Line(conflict.Reason, 1000), web.Text(conflict.Diff, 20_000)

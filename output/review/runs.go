@@ -19,7 +19,7 @@ type runsPage struct {
 	Problem string
 	Of      figures.Runs
 	Window  finding.Window
-	// Narrowed tells that a kind of failure, a fault or a tool error is asked for. Filter words it, if the window has it.
+	// Narrowed tells that a kind of failure, a fault or a tool error is asked for. Filter describes it, if the window has it.
 	Narrowed bool
 	Filter   *filterWords
 	Runs     paged[runRow]
@@ -54,9 +54,9 @@ func (s *server) runs(w http.ResponseWriter, r *http.Request) error {
 	}
 	of.Outcome, of.KindID, of.Cause, of.FaultID = parameter(r, "outcome"), parameter(r, "kind"), parameter(r, "cause"), parameter(r, "fault")
 	if _, err := runlist.ParseOutcome(of.Outcome); err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
+		return statusErrorf(http.StatusBadRequest, "%v", err)
 	}
-	offset, err := wholeNumber(r, "offset", 0)
+	offset, err := intParameter(r, "offset", 0)
 	if err != nil {
 		return err
 	}

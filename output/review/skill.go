@@ -27,7 +27,7 @@ type skillPage struct {
 	// Rate is nil where the window has no run of the skill.
 	Rate          *figures.Rate
 	LacksVerdicts bool
-	Trend         trend
+	Trend         figures.Trend
 	Changes       []change
 	Concerns      []finding.Concern
 	// Faults are all of the skill's, also those that do not recur.
@@ -38,7 +38,7 @@ type skillPage struct {
 	Runs     figures.Top[runRow]
 	RunsLink figures.Runs
 
-	// Open is the newest proposal that is on trial or waits. Without one, Skip and Chosen help to say why.
+	// Open is the newest proposal that is live in an overlay or waits for a decision. Without one, Skip and Chosen help to say why.
 	Open *web.Proposal
 	Skip *notices.Skip
 	// Chosen tells that improve.concerns names one of the concerns.
@@ -83,7 +83,7 @@ func (s *server) skill(w http.ResponseWriter, r *http.Request) error {
 		return err
 	})
 	if page.Problem == "" && page.Rate == nil && len(proposals)+len(page.Concerns)+len(page.Runs.Rows) == 0 {
-		return refuse(http.StatusNotFound, "this scope has no proposal for that skill, and the last analysis has no run of it")
+		return statusErrorf(http.StatusNotFound, "this scope has no proposal for that skill, and the last analysis has no run of it")
 	}
 	if i := slices.IndexFunc(page.Proposals, web.Proposal.Open); i >= 0 {
 		page.Open = &page.Proposals[i]

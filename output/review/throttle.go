@@ -81,7 +81,8 @@ func (t *throttle) admit(client netip.Prefix, token string, right bool, now time
 	return g.admit(token, now)
 }
 
-// clientOf is the peer's IPv4 address, or its IPv6 network, since one host can use all of a /64. Headers are not believed.
+// clientOf is the peer's IPv4 address, or its IPv6 network, since one host can use all of a /64.
+// Forwarding headers are not trusted.
 func clientOf(r *http.Request) netip.Prefix {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	address := peer.Addr().Unmap()
@@ -95,10 +96,10 @@ func (s *server) checkToken(w http.ResponseWriter, r *http.Request, token string
 	if token = strings.TrimSpace(token); token == "" {
 		return false, nil
 	}
-	right := same(token, s.Token)
+	right := constantTimeEqual(token, s.Token)
 	if s.throttle.admit(clientOf(r), token, right, time.Now()) {
 		return right, nil
 	}
 	w.Header().Set("Retry-After", strconv.Itoa(int(guessInterval.Seconds())))
-	return false, refuse(http.StatusTooManyRequests, "too many wrong tokens came from this address; try again in %s", guessInterval)
+	return false, statusErrorf(http.StatusTooManyRequests, "too many wrong tokens came from this address; try again in %s", guessInterval)
 }

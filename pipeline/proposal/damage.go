@@ -16,7 +16,7 @@ type DamageError struct {
 	ID string
 	// Dir is the folder in which the record is now.
 	Dir string
-	// Cause names the file and its fault.
+	// Cause names the file and what is wrong with it.
 	Cause string
 	// SkillName and ContextID are empty where they are lost too.
 	SkillName, ContextID string
@@ -39,8 +39,8 @@ func (e *DamageError) MayBeOffered() bool {
 // DamagedDir is the folder to which damaged records are moved.
 func (s *Store) DamagedDir() string { return s.dir + "-damaged" }
 
-// SetAside moves the damaged records to DamagedDir, and returns them.
-func (s *Store) SetAside() (moved []*DamageError, err error) {
+// Quarantine moves the damaged records to DamagedDir, and returns them.
+func (s *Store) Quarantine() (moved []*DamageError, err error) {
 	_, err = s.locked(func() (*Proposal, error) {
 		_, damaged, err := s.Scan()
 		for _, d := range damaged {

@@ -53,7 +53,7 @@ func newPull(pr *github.PullRequest) Pull {
 // Pull returns one pull request, or ErrGone.
 func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	pr, _, err := get[*github.PullRequest](ctx, c, c.path("pulls/%d", number))
-	if refusal(err) == http.StatusNotFound {
+	if permanentStatus(err) == http.StatusNotFound {
 		return Pull{}, ErrGone
 	} else if err != nil {
 		return Pull{}, err
@@ -87,7 +87,7 @@ func (c *Client) Open(ctx context.Context, r Request) (Pull, error) {
 		open, lookErr := c.listPulls(ctx, url.Values{"state": {"open"}, "head": {c.owner + ":" + r.Branch}}, nil)
 		i := slices.IndexFunc(open, func(p Pull) bool { return p.Branch == r.Branch && !p.fork })
 		if lookErr != nil || i < 0 {
-			// Another attempt is safe even unseen: both forges refuse a second open pull request from a branch.
+			// A retry is safe even if the listing missed it: both forges refuse a second open pull request from a branch.
 			return response, err
 		}
 		opened = open[i]

@@ -1,4 +1,5 @@
-// Package publish delivers proposals as overlays, pull requests, branches or patch files, and sees each through to its end.
+// Package publish delivers proposals as overlays, pull requests, branches or patch files, and
+// tracks each until it is merged, declined or reverted.
 package publish
 
 import (
@@ -26,11 +27,11 @@ import (
 	"github.com/skillmend/skillmend/stages/publish/internal/timeline"
 )
 
-// self is who decides when no person does.
-const self = "skillmend"
+// systemActor is the name recorded for automatic decisions.
+const systemActor = "skillmend"
 
-// Desk acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
-type Desk struct {
+// Publisher acts on the proposals of one data directory. It is safe for concurrent use, and needs no writer's lock.
+type Publisher struct {
 	Config *config.Config
 	// Token is the forge's, or empty.
 	Token string
@@ -48,14 +49,19 @@ type Desk struct {
 	Flagged func(context.Context) ([]finding.Rate, error)
 }
 
+// Desk is the former name of Publisher.
+//
+// Deprecated: Use Publisher.
+type Desk = Publisher
+
 // job is one step or one decision, with what it has learned so far.
 type job struct {
-	*Desk
+	*Publisher
 	run    *runner.Run
 	scopes finding.Scopes
 	by     string
-	// byHand tells that a person decides, who may overrule earlier answers.
-	byHand   bool
+	// manual tells that a person makes the decision, and so may overrule earlier ones.
+	manual   bool
 	data     lake.Dir
 	store    *proposal.Store
 	registry func() (*skills.Registry, error)
@@ -65,7 +71,7 @@ type job struct {
 	open map[string]string
 	// fetched has the clones, by their roots, into which this job has fetched the forge's base.
 	fetched map[string]timeline.Tip
-	// rebuilt has the ids of the proposals that this job recovered from the forge. Their past is no news.
+	// rebuilt has the ids of the proposals that this job recovered from the forge. Their earlier events are not reported.
 	rebuilt map[string]bool
 	// ids has the proposals of each context and skill. It is nil until needed.
 	ids map[[2]string][]string
@@ -73,18 +79,18 @@ type job struct {
 	flagged map[[2]string]bool
 }
 
-func (d *Desk) start(run *runner.Run, by string) *job {
-	data := lake.Dir{Path: d.Config.Data}
-	scopes := d.Config.Scopes()
+func (pub *Publisher) start(run *runner.Run, by string) *job {
+	data := lake.Dir{Path: pub.Config.Data}
+	scopes := pub.Config.Scopes()
 	scopes.OnlyContextID = run.ContextID
 	return &job{
-		Desk: d, run: run, scopes: scopes, by: by, data: data, store: proposal.NewStore(data),
-		registry: sync.OnceValues(d.Skills), remotes: map[git.Repo]*git.Remote{}, rebuilt: map[string]bool{},
+		Publisher: pub, run: run, scopes: scopes, by: by, data: data, store: proposal.NewStore(data),
+		registry: sync.OnceValues(pub.Skills), remotes: map[git.Repo]*git.Remote{}, rebuilt: map[string]bool{},
 	}
 }
 
-// concerns tells whether the run, which may be limited to one context, is to act on p.
-func (j *job) concerns(p *proposal.Proposal) bool {
+// inScope tells whether the run, which may be limited to one context, is to act on p.
+func (j *job) inScope(p *proposal.Proposal) bool {
 	return j.scopes.Include(p.ContextID)
 }
 
@@ -118,8 +124,8 @@ func (j *job) decision(status proposal.Status, reason string) proposal.Decision 
 	return proposal.Decision{Status: status, By: j.by, At: j.run.AsOf, Reason: reason}
 }
 
-// tell adds news to the run's summary. The sentence that format starts goes on from the proposal's name.
-func (j *job) tell(kind string, p *proposal.Proposal, address, format string, args ...any) {
+// addEvent adds an event to the run's summary. Its message is "Proposal ID for SKILL", followed by format.
+func (j *job) addEvent(kind string, p *proposal.Proposal, address, format string, args ...any) {
 	j.run.Summary.Events = append(j.run.Summary.Events, runner.Event{
 		Kind: kind, ProposalID: p.ID, SkillName: p.SkillName, ContextID: p.ContextID, URL: address,
 		Message: fmt.Sprintf("Proposal %s for %s %s.", p.ID, subject(p), fmt.Sprintf(format, args...)),
@@ -133,15 +139,15 @@ func subject(p *proposal.Proposal) string {
 	return p.SkillName + " in context " + p.ContextID
 }
 
-// blame names the proposal that an error, which may be nil, is about.
-func blame(p *proposal.Proposal, err error) error {
+// wrapWithProposal wraps an error with the proposal's skill and id. It returns nil for nil.
+func wrapWithProposal(p *proposal.Proposal, err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%s (proposal %s): %w", subject(p), p.ID, err)
 }
 
-// The locks. One who needs both takes gitLock first, so a revert of an overlay never waits for the network.
+// The locks. Code that needs both takes gitLock first, so a revert of an overlay never waits for the network.
 const (
 	gitLock     = ".git.lock"
 	overlayLock = ".overlay.lock"
