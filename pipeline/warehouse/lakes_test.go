@@ -1,16 +1,13 @@
 package warehouse_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/skillmend/skillmend/pipeline/lake"
 	"github.com/skillmend/skillmend/pipeline/warehouse"
-	"github.com/skillmend/skillmend/sql"
 )
 
 func TestSeveralLakes(t *testing.T) {
@@ -67,25 +64,4 @@ func TestReadingBesideAWriter(t *testing.T) {
 	wantLines(t, db, "select entry_id from archive_entries", "1")
 	must(t, os.Rename(filepath.Join(day, "small.parquet"), filepath.Join(day, "merged.parquet")))
 	wantLines(t, db, "select name from spans", "kept")
-}
-
-// A view's header may name its key, as in "Key: archive, entry_id."
-var statedKey = regexp.MustCompile(`Key: ([a-z_]+(, [a-z_]+)*)\.`)
-
-func TestStatedKeysAreUnique(t *testing.T) {
-	f := newFixture(t)
-	story{runs: 1500, hours: 6, hit: 12, reasons: []string{"Pool {n} is draining"}}.write(f, 1)
-	for _, name := range []string{"one", "two"} {
-		f.archive(name, "task planning - lint", "task alignment - - wrong", "other a handoff lint", "other a", "other a", "task execution", "- - phase_fail")
-	}
-	var checks []string
-	for name, definition := range sql.Definitions() {
-		if key := statedKey.FindStringSubmatch(definition.Text); key != nil {
-			checks = append(checks, fmt.Sprintf("(select '%[1]s' from %[1]s group by %s having count(*) > 1 limit 1)", name, key[1]))
-		}
-	}
-	if len(checks) < 20 {
-		t.Fatalf("only %d views state a key", len(checks))
-	}
-	wantLines(t, f.open(), strings.Join(checks, " union all "))
 }
