@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skillmend/skillmend/pipeline/internal/modeltest"
 	"github.com/skillmend/skillmend/pipeline/internal/testkit"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
@@ -145,6 +146,49 @@ func TestADataDirectoryOfFormat2OpensWhole(t *testing.T) {
 	}
 	p.Exec("skillmend", "rebuild")
 	check("after a rebuild with its logs gone")
+}
+
+// In the night of format2-night, a model diagnosed the 20 failed runs of refund and judged two of notes, and a proven edit went to an overlay.
+// Its cache and its report, which are made again, were left out.
+func TestADataDirectoryOfFormat2OpensWholeAfterANight(t *testing.T) {
+	p := releasedProject(t, "format2-night")
+	const id, fault = "9ab55e5dde7f", "f-cd4a79c17aa4"
+	model := modeltest.Start(t, readingModel)
+	p.Write("skillmend.yaml", regexp.MustCompile(`http://\S+`).ReplaceAllLiteralString(p.Read("skillmend.yaml"), model.URL))
+	check := func(more ...string) {
+		t.Helper()
+		wantRows(p, `
+			select concat_ws(' ', run_id, outcome, outcome_source, reason) from skill_runs where skill_name = 'notes'
+			union all select concat_ws(' ', count(*), outcome, sum(step_count), 'steps') from skill_runs where skill_name = 'refund' group by outcome
+			union all select concat_ws(' ', count(*), fault_id, blame, step_index, quote) from run_diagnoses where skill_name = 'refund' group by fault_id, blame, step_index, quote
+			union all select concat_ws(' ', id, fault_id, before_run_count, 'before', after_run_count, 'after') from fault_impact
+			union all select concat_ws(' ', command, status, as_of::date, proposal_count) from pipeline_runs`,
+			append(more, "n0 SUCCESS judge", "n1 ABORT judge It made the gift mistake.", "n2 ABORT person Noted it twice", "10 SUCCESS 20 steps",
+				"ingest ok 2026-03-02 0", "run ok 2026-03-02 1")...)
+		shown, warned := p.Exit(0, "skillmend", "proposals", "show", id)
+		wantText(t, shown, "applied", "+Answer Declined for a gift.", "Proven in replay: 5 of 15 unseen cases passed before, 15 after.", "in 20 of 20 failed runs it made the gift mistake")
+		_, reported := p.Exit(0, "skillmend", "report")
+		if warned+reported != "" {
+			t.Errorf("the results did not open without a word: %s%s", warned, reported)
+		}
+		wantText(t, p.Read(reportHTML), "it made the gift mistake", "Case by case", "judge's verdicts</span>")
+	}
+	check("20 ABORT 40 steps", "20 "+fault+" skill 2 mistake gift", id+" "+fault+" 20 before 0 after")
+
+	p.Write("logs/runs.jsonl", p.Read("logs/runs.jsonl")+`{"id": "late", "skill": "refund", "context": "acme", "time": "2026-03-02T10:00:00Z", "passed": false, `+
+		`"messages": [{"role": "user", "content": "Refund gift 30"}, {"role": "assistant", "content": "Here is mistake gift"}]}`+"\n")
+	night := testkit.JSON[runner.Summary](p, "run", "--json", "--as-of="+formatsAsOf)
+	// The model is asked only to diagnose the new run, and to find its fault among those that were kept.
+	if asked := len(model.Requests()); night.Ingested.Loaded != 1 || len(night.Proposals) != 0 || asked != 2 {
+		t.Errorf("the next night loaded %d records, made %d proposals and asked the model %d times", night.Ingested.Loaded, len(night.Proposals), asked)
+	}
+	check("21 ABORT 42 steps", "20 "+fault+" skill 2 mistake gift", "1 "+fault+" model 2 mistake gift",
+		id+" "+fault+" 20 before 1 after", "run ok 2026-03-03 0")
+
+	p.Exec("skillmend", "proposals", "revert", id)
+	if _, err := os.Stat(p.Path("contexts/acme/skills/refund.md")); !os.IsNotExist(err) {
+		t.Errorf("the reverted overlay is still there: %v", err)
+	}
 }
 
 func TestANewerFormatIsRefusedByReadersAndWriters(t *testing.T) {
