@@ -9,9 +9,10 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
+const consonants, vowels = "bdfgjklmnprstvz", "aeiou"
+
 // vocabulary lists each word about as often as Zipf's law has it, so that the text compresses as prose does.
 var vocabulary = sync.OnceValue(func() []string {
-	const consonants, vowels = "bdfgjklmnprstvz", "aeiou"
 	rng := rand.New(rand.NewPCG(1, 1))
 	words := make([]string, 16000)
 	for i := range words {
@@ -28,6 +29,15 @@ var vocabulary = sync.OnceValue(func() []string {
 	}
 	return draws
 })
+
+// spell returns a word of three syllables or more, and a different one for each number.
+func spell(number int) string {
+	var word []byte
+	for ; number > 0 || len(word) < 6; number /= len(consonants) * len(vowels) {
+		word = append(word, consonants[number%len(consonants)], vowels[number/len(consonants)%len(vowels)])
+	}
+	return string(word)
+}
 
 func pick[T any](rng *rand.Rand, choices []T) T {
 	return choices[rng.IntN(len(choices))]

@@ -56,6 +56,7 @@ type eventData struct {
 	ToolName  string `json:"tool_name,omitempty"`
 	Goal      string `json:"goal,omitempty"`
 	Result    string `json:"result,omitempty"`
+	Error     string `json:"error,omitempty"`
 	StepLabel string `json:"step_label,omitempty"`
 	Outcome   string `json:"outcome,omitempty"`
 	Reason    string `json:"reason,omitempty"`

@@ -1,4 +1,4 @@
-// Package synth makes up span logs in the agent platform's format, for the demo, the benchmark and tests.
+// Package synth makes up span logs, traces, transcripts and archives, for the demo, the benchmark and tests.
 package synth
 
 import (
@@ -15,6 +15,11 @@ type Skill struct {
 	// Reasons are what its failures say. In them, {n} becomes a number and {w} a word.
 	Reasons []string
 	Tools   []string
+}
+
+// Instructions is the body of the skill's file.
+func (s Skill) Instructions() string {
+	return "Read the request.\nDo the work of " + s.Name + " with its tools.\nReport the result.\n"
 }
 
 // Outage is a period in which every attempt fails with Reason.
@@ -43,28 +48,33 @@ type Count struct {
 
 // Truth is what a log holds, counted while it was written.
 type Truth struct {
-	Spans  int
-	Skills map[string]Count
+	Spans, Events int
+	Skills        map[string]Count
 }
 
 // BytesPerTrace is about what one trace with debug events takes.
 const BytesPerTrace = 10_600
 
-// Sized plans about size bytes over the days before end: twelve skills, of which two are broken, in three contexts.
+// Sized plans about size bytes over the days before end, with the standard skills in three contexts.
 func Sized(seed uint64, size int64, end time.Time, days int) Plan {
-	plan := Plan{
+	return Plan{
 		Seed: seed, Start: end.AddDate(0, 0, -days), End: end, Traces: int(size / BytesPerTrace),
-		Contexts: []string{"context-a", "context-b", "context-c"}, DebugShare: 1,
+		Contexts: []string{"context-a", "context-b", "context-c"}, Skills: StandardSkills(), DebugShare: 1,
 	}
+}
+
+// StandardSkills returns twelve skills, of which the first two are broken.
+func StandardSkills() []Skill {
+	var skills []Skill
 	for i := range 12 {
 		skill := Skill{Name: fmt.Sprintf("skill-%02d", i), FailureRate: 0.06, Reasons: []string{"The answer never mentions {w}", "Step {n} gave no result"}}
 		if i < 2 {
 			skill.FailureRate = 0.55
 			skill.Reasons = []string{fmt.Sprintf("Called %s for item {n} too early", defaultTools[i]), "Gave up on '{w}' after {n} turns"}
 		}
-		plan.Skills = append(plan.Skills, skill)
+		skills = append(skills, skill)
 	}
-	return plan
+	return skills
 }
 
 // Write writes the planned log.
@@ -94,7 +104,7 @@ func (p Plan) Write(out io.Writer) (Truth, error) {
 		}
 		g.end(pick(g.rng, p.Contexts), g.rng.Float64() < p.DebugShare)
 	}
-	truth.Spans = g.spans
+	truth.Spans, truth.Events = g.totals.Records, g.eventsWritten
 	if g.err != nil {
 		return truth, g.err
 	}

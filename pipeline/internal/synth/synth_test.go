@@ -20,6 +20,9 @@ func TestSizedLogCompressesLikeARealOne(t *testing.T) {
 	if lines := bytes.Count(log.Bytes(), []byte("\n")); lines != truth.Spans {
 		t.Errorf("%d lines, but the truth counts %d spans", lines, truth.Spans)
 	}
+	if events := bytes.Count(log.Bytes(), []byte(`"debug.event_type"`)); events != truth.Events {
+		t.Errorf("%d events, but the truth counts %d", events, truth.Events)
+	}
 	if share := float64(log.Len()) / size; share < 0.95 || share > 1.05 {
 		t.Errorf("wrote %d bytes, want about %d", log.Len(), size)
 	}

@@ -1,42 +1,13 @@
 package synth
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"math/rand/v2"
 	"time"
 )
 
 var defaultTools = []string{"take_control", "execute_testcase", "get_device_info", "list_hosts", "capture_screenshot"}
 
-// generator writes traces as the platform's exporter does: children before parents, debug events on the request's span.
-type generator struct {
-	out   *json.Encoder
-	err   error
-	rng   *rand.Rand
-	words []string
-	spans int
-
-	now, began                           time.Time
-	trace, conversation, requestID, root string
-	events                               []event
-}
-
-func newGenerator(out io.Writer, seed uint64) *generator {
-	return &generator{out: json.NewEncoder(out), rng: rand.New(rand.NewPCG(seed, 0)), words: vocabulary()}
-}
-
-func (g *generator) id() string {
-	return fmt.Sprintf("%016x", g.rng.Uint64())
-}
-
-// wait moves the clock on by up to limit.
-func (g *generator) wait(limit time.Duration) time.Time {
-	g.now = g.now.Add(time.Microsecond + time.Duration(g.rng.Int64N(int64(limit))).Truncate(time.Microsecond))
-	return g.now
-}
-
+// begin starts a trace as the platform's exporter writes one: children before parents, debug events on the request's span.
 func (g *generator) begin(at time.Time) {
 	g.now = at.UTC().Truncate(time.Microsecond)
 	g.began, g.events = g.now, nil
@@ -80,6 +51,7 @@ func (g *generator) end(context string, debug bool) {
 	request := g.newSpan("agent.request", g.requestID, g.root, g.began, attributes{ContextID: context, ConversationID: g.conversation})
 	if debug {
 		request.Events = g.events
+		g.eventsWritten += len(g.events)
 	}
 	g.write(request)
 	root := g.newSpan("POST /v1/agent", g.root, "", g.began, attributes{HTTPMethod: "POST", HTTPStatus: 200})
@@ -88,13 +60,9 @@ func (g *generator) end(context string, debug bool) {
 }
 
 func (g *generator) event(kind string, data eventData) {
-	text, err := json.Marshal(data)
-	if err != nil {
-		g.err = err
-	}
 	g.events = append(g.events, event{
 		Name: "debug." + kind, Timestamp: g.wait(2 * time.Millisecond).Format(timeLayout),
-		Attributes: eventAttributes{TraceID: g.trace, Type: kind, ConversationID: g.conversation, Data: string(text)},
+		Attributes: eventAttributes{TraceID: g.trace, Type: kind, ConversationID: g.conversation, Data: g.jsonText(data)},
 	})
 }
 
@@ -113,11 +81,4 @@ func (g *generator) newSpan(name, id, parent string, start time.Time, attrs attr
 		s.Context.ParentID = &parent
 	}
 	return s
-}
-
-func (g *generator) write(s span) {
-	if g.err == nil {
-		g.err = g.out.Encode(s)
-		g.spans++
-	}
 }
