@@ -1,6 +1,4 @@
-"""The polars peer: $LOG to the same two tables as peer.sql makes, in one streaming pass."""
-
-import os
+"""The polars peer: spans.jsonl to the same two tables as peer.sql makes, in one streaming pass."""
 
 import polars as pl
 
@@ -28,7 +26,7 @@ def sink(rows: pl.LazyFrame, folder: str) -> pl.LazyFrame:
 
 
 records = (
-    pl.scan_ndjson(os.environ["LOG"], schema=SCHEMA)
+    pl.scan_ndjson("spans.jsonl", schema=SCHEMA)
     .unnest("context")
     .with_columns(time("start_time"), time("end_time"))
     .with_columns(date=pl.col("start_time").dt.date())

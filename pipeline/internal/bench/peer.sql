@@ -1,4 +1,4 @@
--- The DuckDB peer: $LOG to two Parquet tables with zstd, by day. It keeps duplicates, stops at a bad line and syncs nothing.
+-- The DuckDB peer: spans.jsonl to two Parquet tables with zstd, by day. It keeps duplicates, stops at a bad line and syncs nothing.
 set preserve_insertion_order = false;
 
 create view records as
@@ -6,7 +6,7 @@ select
     context.trace_id, context.span_id, context.parent_id, name, kind, status,
     start_time, end_time, duration_ms, attributes, events,
     cast(start_time as date) as date
-from read_ndjson(getenv('LOG'), columns = {
+from read_ndjson('spans.jsonl', columns = {
     context: 'struct(trace_id varchar, span_id varchar, parent_id varchar)',
     name: 'varchar',
     kind: 'varchar',

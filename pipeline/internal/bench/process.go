@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +22,14 @@ type cost struct {
 	peak float64
 }
 
+func costOf(ended *os.ProcessState, wall time.Duration) cost {
+	peak := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 10)
+	if runtime.GOOS == "darwin" {
+		peak /= 1 << 10 // It counts bytes there, and KiB elsewhere.
+	}
+	return cost{wall.Seconds(), (ended.UserTime() + ended.SystemTime()).Seconds(), peak}
+}
+
 func (c cost) String() string {
 	return fmt.Sprintf("%.2f s (%.2f s of CPU, %.0f MiB)", c.wall, c.cpu, c.peak)
 }
@@ -33,47 +38,92 @@ func (c cost) plus(other cost) cost {
 	return cost{c.wall + other.wall, c.cpu + other.cpu, max(c.peak, other.peak)}
 }
 
-// measure runs a program in dir, and returns its output too.
-func (b *bench) measure(dir string, env []string, program string, args ...string) (cost, []byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(b.ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), &stderr
-	start := time.Now()
-	out, err := cmd.Output()
-	wall := time.Since(start)
-	if err != nil {
-		return cost{}, nil, fmt.Errorf("%s: %w\n%s", filepath.Base(program), err, &stderr)
-	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 10)
-	if runtime.GOOS == "darwin" {
-		peak /= 1 << 10 // It counts bytes there, and KiB elsewhere.
-	}
-	return cost{wall.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak}, out, nil
+// processError is a process that started, and then failed or ran out of time.
+type processError struct {
+	program string
+	cost    cost
+	cause   error
+	stderr  string
 }
+
+func (e *processError) Error() string {
+	return fmt.Sprintf("%s: %v\n%s", e.program, e.cause, e.stderr)
+}
+
+// process is a program that is to run under the time limit.
+type process struct {
+	*exec.Cmd
+	ctx    context.Context
+	cancel context.CancelFunc
+	stderr bytes.Buffer
+}
+
+// newProcess passes on nothing of the environment but the PATH, so that no night finds a token, a log or an address to notify.
+func (b *bench) newProcess(dir, program string, args ...string) *process {
+	p := &process{}
+	p.ctx, p.cancel = context.WithTimeoutCause(b.ctx, b.timeout, fmt.Errorf("stopped at the limit of %s", b.timeout))
+	p.Cmd = exec.CommandContext(p.ctx, program, args...)
+	p.Dir, p.Stderr = dir, &p.stderr
+	p.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.dir, "TMPDIR=" + b.dir}
+	return p
+}
+
+// outcome takes the time that counts and the error of a process that has ended.
+func (b *bench) outcome(p *process, wall time.Duration, err error) (cost, error) {
+	defer p.cancel()
+	if b.ctx.Err() != nil || p.ProcessState == nil {
+		return cost{}, cmp.Or(b.ctx.Err(), err)
+	}
+	c := costOf(p.ProcessState, wall)
+	if err != nil {
+		return c, &processError{filepath.Base(p.Path), c, cmp.Or(context.Cause(p.ctx), err), p.stderr.String()}
+	}
+	return c, nil
+}
+
+// measure runs a process, and returns its output too.
+func (b *bench) measure(p *process) (cost, []byte, error) {
+	start := time.Now()
+	out, err := p.Output()
+	c, err := b.outcome(p, time.Since(start), err)
+	return c, out, err
+}
+
+// trial is one run of a measure.
+type trial func() (cost, error)
 
 // medians runs the trials in turn, over and over, so that a slow spell of the machine hits them alike.
 // For each it returns the run of median time, with the highest peak of all its runs.
-func (b *bench) medians(trials ...func() (cost, error)) ([]cost, error) {
+func medians(repeats int, trials ...trial) ([]cost, error) {
 	runs := make([][]cost, len(trials))
-	for range b.repeats {
-		for i, trial := range trials {
+	for range repeats {
+		for i, try := range trials {
 			syscall.Sync() // One trial's unwritten pages are not the next one's cost.
-			c, err := trial()
+			c, err := try()
 			if err != nil {
 				return nil, err
 			}
 			runs[i] = append(runs[i], c)
 		}
 	}
-	medians := make([]cost, len(trials))
+	middle := make([]cost, len(trials))
 	for i, costs := range runs {
 		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
-		medians[i] = costs[len(costs)/2]
+		middle[i] = costs[len(costs)/2]
 		for _, c := range costs {
-			medians[i].peak = max(medians[i].peak, c.peak)
+			middle[i].peak = max(middle[i].peak, c.peak)
 		}
 	}
-	return medians, nil
+	return middle, nil
+}
+
+// median is medians for a single trial.
+func median(repeats int, try trial) (cost, error) {
+	costs, err := medians(repeats, try)
+	if err != nil {
+		return cost{}, err
+	}
+	return costs[0], nil
 }
 
 func (b *bench) tool(name string) (string, error) {
@@ -84,31 +134,4 @@ func (b *bench) tool(name string) (string, error) {
 		return "", fmt.Errorf("install %s: %w", name, err)
 	}
 	return strings.TrimSpace(string(path)), nil
-}
-
-func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
-
-// appendTo adds to a file in the scratch directory.
-func (b *bench) appendTo(name string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(b.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 1<<20)
-	return errors.Join(write(out), out.Flush(), file.Close())
-}
-
-// megabytes returns the size of a file or a tree in the scratch directory.
-func (b *bench) megabytes(name string) (size float64, err error) {
-	err = filepath.WalkDir(b.path(name), func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			size += float64(info.Size()) / 1e6
-		}
-		return err
-	})
-	return size, err
 }

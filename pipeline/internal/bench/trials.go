@@ -1,100 +1,91 @@
 package main
 
 import (
-	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"os"
+	"slices"
 	"strconv"
-	"time"
+	"syscall"
 
 	"github.com/skillmend/skillmend/pipeline/internal/synth"
+	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/pipeline/runner"
 )
 
-var (
-	//go:embed peer.sql
-	duckdbPeer string
-	//go:embed peer.py
-	polarsPeer string
-)
-
-// asOf is where the standard log and the large log end.
-var asOf = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
-
-// generate appends to a log, and returns the number of spans.
-func (b *bench) generate(log string, plan synth.Plan) (spans int, err error) {
-	err = b.appendTo(log, func(out io.Writer) error {
-		truth, err := plan.Write(out)
-		spans = truth.Spans
-		return err
-	})
-	return spans, err
-}
-
-func (b *bench) runStage(data string, args ...string) (cost, runner.Summary, error) {
-	var summary runner.Summary
-	c, out, err := b.measure(b.dir, nil, b.skillmend, append(args, "--data", data, "--as-of", asOf.Format(time.RFC3339), "--json")...)
+// runJSON runs a command of the product, and reads what it prints.
+func runJSON[Output any](p project, args ...string) (cost, Output, error) {
+	var output Output
+	c, text, err := p.b.measure(p.skillmend(append(args, "--json")...))
 	if err == nil {
-		err = json.Unmarshal(out, &summary)
+		err = json.Unmarshal(text, &output)
 	}
-	return c, summary, err
+	return c, output, err
 }
 
-// ingest fails unless it reads just the records that it should, and loads them all.
-func (b *bench) ingest(data, flag, input string, want int) (cost, error) {
-	c, summary, err := b.runStage(data, "ingest", flag, input)
-	if err == nil && (summary.Ingested.Loaded != int64(want) || summary.Ingested.Read != int64(want)) {
-		err = fmt.Errorf("ingest of %s read %d and loaded %d, not %d", input, summary.Ingested.Read, summary.Ingested.Loaded, want)
+// requireLoaded fails unless an ingest read just the records that it should, and loaded them all.
+func requireLoaded(got *runner.Ingested, records int) error {
+	if got.Read != int64(records) || got.Loaded != int64(records) {
+		return fmt.Errorf("ingest read %d records and loaded %d, not %d", got.Read, got.Loaded, records)
 	}
-	return c, err
+	return nil
 }
 
-func (b *bench) firstIngest(data, flag, input string, want int) func() (cost, error) {
+// ingest adds to the lake as it is.
+func (p project) ingest(records int) trial {
 	return func() (cost, error) {
-		if err := os.RemoveAll(b.path(data)); err != nil {
+		c, summary, err := runJSON[runner.Summary](p, "ingest")
+		if err != nil {
+			return c, err
+		}
+		return c, requireLoaded(summary.Ingested, records)
+	}
+}
+
+func (p project) firstIngest(records int) trial {
+	return func() (cost, error) {
+		if err := os.RemoveAll(p.data()); err != nil {
 			return cost{}, err
 		}
-		return b.ingest(data, flag, input, want)
+		syscall.Sync()
+		return p.ingest(records)()
 	}
 }
 
-func (b *bench) analyze(data string, days int) func() (cost, error) {
+func (p project) analyze(days int) trial {
 	return func() (cost, error) {
-		c, summary, err := b.runStage(data, "analyze", "--days", strconv.Itoa(days))
+		c, summary, err := runJSON[runner.Summary](p, "analyze", "--days", strconv.Itoa(days))
 		if err == nil && summary.Analyzed.Flagged == 0 {
-			err = fmt.Errorf("the analysis of %s flagged nothing", data)
+			err = fmt.Errorf("the analysis of %d days flagged nothing", days)
 		}
 		return c, err
 	}
 }
 
-// peer runs a script that writes its tables in the directory out.
-func (b *bench) peer(out, log, program, script string) func() (cost, error) {
-	return func() (cost, error) {
-		if err := os.RemoveAll(b.path(out)); err != nil {
-			return cost{}, err
-		}
-		if err := os.Mkdir(b.path(out), 0o700); err != nil {
-			return cost{}, err
-		}
-		c, _, err := b.measure(b.path(out), []string{"LOG=" + b.path(log)}, program, "-c", script)
-		return c, err
+// firstNight runs every stage on an empty data directory. All the input's runs must be in the window.
+func (p project) firstNight(want synth.Totals) (cost, runner.Summary, error) {
+	if err := p.reset(); err != nil {
+		return cost{}, runner.Summary{}, err
 	}
+	syscall.Sync()
+	c, summary, err := runJSON[runner.Summary](p, "run")
+	if err != nil {
+		return c, summary, err
+	}
+	if summary.Analyzed.Runs != int64(want.Runs) {
+		return c, summary, fmt.Errorf("the night found %d runs, not %d", summary.Analyzed.Runs, want.Runs)
+	}
+	return c, summary, requireLoaded(summary.Ingested, want.Records)
 }
 
-func (b *bench) archiveNight(archive string, entries int) func() (cost, error) {
+// nightWithProposal is a first night that must deliver an edit.
+func (p project) nightWithProposal(want synth.Totals) trial {
 	return func() (cost, error) {
-		total, err := b.firstIngest("archive-data", "--archive", archive, entries)()
-		for _, tool := range []string{"sbs_skill_stats", "sbs_phase_transition_health", "sbs_interruption_analysis", "sbs_gate_failures", "sbs_tag_effectiveness"} {
-			if err != nil {
-				break
-			}
-			var c cost
-			c, _, err = b.measure(b.dir, nil, b.skillmend, "stats", tool, "--data", "archive-data", "--json")
-			total = total.plus(c)
+		c, summary, err := p.firstNight(want)
+		if err == nil && !slices.ContainsFunc(summary.Proposals, func(made *proposal.Proposal) bool { return made.Status == proposal.Proposed }) {
+			err = errors.New("the night proposed nothing")
 		}
-		return total, err
+		return c, err
 	}
 }
