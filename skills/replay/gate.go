@@ -82,7 +82,7 @@ func (u limitsAsErrors) Chat(ctx context.Context, request llm.Request) (llm.Repl
 		err = errors.New(err.Error())
 	}
 	if err == nil && reply.CutOff && reply.Text() == "" && len(reply.ToolCalls) == 0 {
-		err = errors.New("the reply was cut off before its answer began; raise llm.max_reply_tokens, or lower llm.reasoning_effort")
+		err = errors.New("the reply was cut off before its answer began; raise llm.max_reply_tokens, or replay.max_reply_tokens where that is set, or lower llm.reasoning_effort")
 	}
 	return reply, err
 }
