@@ -95,8 +95,8 @@ func (m *modelSteps) diagnoseStage(run *runner.Run) (diagnose.Stage, error) {
 	return diagnose.Stage{Skills: registry, Model: m.model, LastChange: m.app.lastChange(run)}, err
 }
 
-// printReadings prints what the judge and the diagnosis found.
-func printReadings(out io.Writer, s *runner.Summary) {
+// printJudgedAndDiagnosed prints what the judge and the diagnosis found.
+func printJudgedAndDiagnosed(out io.Writer, s *runner.Summary) {
 	var verdicts, found, shortfalls []string
 	for _, j := range s.Judged {
 		name := skillInScope(j.SkillName, j.ContextID)
@@ -128,7 +128,7 @@ func firstLines(lines []string) []string {
 	return lines
 }
 
-// neededTokens words the estimate of a night's tokens.
+// neededTokens formats the estimate of a night's tokens.
 func neededTokens(n runner.NeededTokens) string {
 	count := func(tokens int) string { return humanize.Comma(int64(tokens)) }
 	var parts []string

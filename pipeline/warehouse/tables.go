@@ -133,7 +133,7 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return db.hold(files)
+		return db.keepOpen(files)
 	}
 	partitions, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -152,10 +152,10 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 	return files, nil
 }
 
-// heldFile matches the paths that hold returns.
+// heldFile matches the paths that keepOpen returns.
 var heldFile = regexp.MustCompile(`/dev/fd/\d+`)
 
-// nameHeldFiles has an error of DuckDB's name the files that it knows only by their descriptors.
+// nameHeldFiles replaces the /dev/fd paths in a DuckDB error by the files' real names.
 func (db *DB) nameHeldFiles(err error) error {
 	if err == nil || !heldFile.MatchString(err.Error()) {
 		return err
@@ -169,8 +169,8 @@ func (db *DB) nameHeldFiles(err error) error {
 
 func descriptorPath(file *os.File) string { return fmt.Sprintf("/dev/fd/%d", file.Fd()) }
 
-// hold opens files that a writer replaces in place, and returns paths that keep leading to what they hold now.
-func (db *DB) hold(paths []string) (held []string, err error) {
+// keepOpen opens files that a writer replaces in place, and returns paths that keep leading to what they hold now.
+func (db *DB) keepOpen(paths []string) (held []string, err error) {
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {

@@ -44,7 +44,7 @@ func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error
 		group.Go(func() error {
 			c := cases[i/trials]
 			request, tools := []llm.Message{{Role: llm.User, Content: c.Message}}, recorded{f.tools, c.Results, map[int]bool{}}
-			attempt := agent.Continue(ctx, unscoredFaults{g.Model}, tools, &untimed, request, c.Then, g.MaxTurns)
+			attempt := agent.Continue(ctx, limitsAsErrors{g.Model}, tools, &untimed, request, c.Then, g.MaxTurns)
 			if attempt.Err != nil {
 				return fmt.Errorf("replay the case %q of %s: %w", c.Name, s.Name, attempt.Err)
 			}
@@ -69,19 +69,20 @@ func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error
 	return scores, nil
 }
 
-// unscoredFaults makes errors of a prompt that is too long, and of a reply whose reasoning used all its tokens.
+// limitsAsErrors is a model that returns an error for a prompt that is too long, and for
+// a reply whose reasoning used all its tokens.
 // Both are limits of the model's settings, which the runtime would hold against the skill.
-type unscoredFaults struct {
+type limitsAsErrors struct {
 	model agent.Model
 }
 
-func (u unscoredFaults) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+func (u limitsAsErrors) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	reply, err := u.model.Chat(ctx, request)
 	if errors.Is(err, llm.ErrTooLong) {
 		err = errors.New(err.Error())
 	}
 	if err == nil && reply.CutOff && reply.Text() == "" && len(reply.ToolCalls) == 0 {
-		err = errors.New("the reply was cut off before its answer began; raise llm.max_reply_tokens, or lower llm.reasoning_effort")
+		err = errors.New("the reply was cut off before its answer began; raise llm.max_reply_tokens, or replay.max_reply_tokens where that is set, or lower llm.reasoning_effort")
 	}
 	return reply, err
 }

@@ -20,8 +20,8 @@ import (
 type decoder struct {
 	ctx   context.Context
 	queue chan func() error
-	// room bounds the bytes on the way. A chunk that is larger takes all of it.
-	room     *semaphore.Weighted
+	// inFlight bounds the bytes being decoded. A chunk that is larger takes all of it.
+	inFlight *semaphore.Weighted
 	capacity int64
 }
 
@@ -29,7 +29,7 @@ type decoder struct {
 func decodeInOrder(ctx context.Context, send func(*decoder) error) error {
 	capacity := int64(min(2*runtime.GOMAXPROCS(0), 24)) << 20
 	group, ctx := errgroup.WithContext(ctx)
-	c := &decoder{ctx: ctx, queue: make(chan func() error, 64), room: semaphore.NewWeighted(capacity), capacity: capacity}
+	c := &decoder{ctx: ctx, queue: make(chan func() error, 64), inFlight: semaphore.NewWeighted(capacity), capacity: capacity}
 	group.Go(func() error {
 		defer close(c.queue)
 		return cmp.Or(send(c), ctx.Err())
@@ -48,7 +48,7 @@ func decodeInOrder(ctx context.Context, send func(*decoder) error) error {
 	return group.Wait()
 }
 
-// then has take run after all that was sent before.
+// then queues take to run after everything that was sent before.
 func (c *decoder) then(take func() error) error {
 	select {
 	case c.queue <- take:
@@ -58,7 +58,7 @@ func (c *decoder) then(take func() error) error {
 	}
 }
 
-// sendAll has take run for each chunk of a file. It returns why reading stopped, if not at the end, apart from its own error.
+// sendAll decodes each chunk of a file and queues take for it. stopped is the read error that ended the file early, if any.
 func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *frame.Reader, progress *runner.Progress,
 	take func(frame.Chunk, *format.Batch) error,
 ) (stopped, err error) {
@@ -75,7 +75,7 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 		progress.Add(now - done)
 		done = now
 		weight := min(int64(chunk.Size), c.capacity)
-		if err := c.room.Acquire(c.ctx, weight); err != nil {
+		if err := c.inFlight.Acquire(c.ctx, weight); err != nil {
 			return nil, err
 		}
 		// No writer will finish a record in a compressed file that is itself whole.
@@ -87,7 +87,7 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 			go decode()
 		}
 		err := c.then(func() error {
-			defer c.room.Release(weight)
+			defer c.inFlight.Release(weight)
 			return take(chunk, <-decoded)
 		})
 		if err != nil {

@@ -39,15 +39,15 @@ type offer struct {
 	impact *finding.Impact
 	// earlier are the edits, oldest first, that a promoted overlay held before p's.
 	earlier []*proposal.Proposal
-	// name, before and after are the file and its texts. fit sets them.
+	// name, before and after are the file and its texts. computeChange sets them.
 	name, before, after string
 }
 
 // errDone means that the skill is already as the offer would leave it.
 var errDone = errors.New("nothing to change")
 
-// fit works out the change to the file as it is today, which a person may have edited since the proposal.
-func (o *offer) fit(ctx context.Context, path, name, today string) (err error) {
+// computeChange computes the change against the file as it is today, which a person may have edited since the proposal.
+func (o *offer) computeChange(ctx context.Context, path, name, today string) (err error) {
 	o.name, o.before = name, today
 	if o.kind == revert {
 		o.after, err = undo(ctx, o.p, path, today)

@@ -34,7 +34,7 @@ func sessions(search transcript.Search) (found transcript.Found) {
 	if search.HasOwn(exports, "*.json") {
 		found.Paths = []string{exports}
 	} else if _, err := os.Stat(data); err == nil {
-		found.Advice = "OpenCode's sessions are read once they are exported to " + exports + "; docs/coding-agents.md has the command"
+		found.Advice = "OpenCode's sessions are read once they are exported to " + exports + "; docs/load-transcripts.md has the command"
 	}
 	return found
 }
@@ -100,7 +100,7 @@ func (e *export) message(message jsonview.Value) error {
 		e.userMessage(parts, created)
 	case "assistant":
 		e.Model = info.Get("modelID").Text()
-		e.agentsMessage(info, parts, created)
+		e.assistantMessage(info, parts, created)
 	default:
 		return format.BadField(`a message's info.role is neither "user" nor "assistant"`)
 	}
@@ -129,8 +129,8 @@ func (e *export) userMessage(parts jsonview.Value, created int64) {
 	}
 }
 
-// agentsMessage leaves out what is not finished, which a later export has.
-func (e *export) agentsMessage(info, parts jsonview.Value, created int64) {
+// assistantMessage leaves out what is not finished, which a later export has.
+func (e *export) assistantMessage(info, parts jsonview.Value, created int64) {
 	at, index := created, 0
 	e.busyUntil = timeOr(info.Get("time").Get("completed"), 0)
 	fault := info.Get("error")
