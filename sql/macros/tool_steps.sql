@@ -4,6 +4,7 @@ with requests as (
     select
         run,
         coalesce(c.place, r.place) as place,
+        coalesce(c.span, r.span) as span,
         coalesce(c.message_at, r.message_at) as step_at,
         coalesce(c.trace, r.trace) as trace,
         coalesce(c.tool_name, r.tool_name) as tool_name,
@@ -17,7 +18,7 @@ with requests as (
 ),
 
 executions as (
-    select run, place, message_at as step_at, trace, tool_name, call_id, text_key as execution_key, is_error
+    select run, place, span, message_at as step_at, trace, tool_name, call_id, text_key as execution_key, is_error
     from query_table(given_distinct)
     where kind = 'execution'
 ),
@@ -48,7 +49,8 @@ keyed as (
 
 select
     run,
-    arg_min(place, is_execution::int) as place,
+    coalesce(min(place) filter (not is_execution), min(place)) as place,
+    arg_min(span, is_execution::int) as span,
     arg_max(step_at, is_execution::int) as step_at,
     any_value(trace) as trace,
     arg_min(tool_name, is_execution::int) as tool_name,
