@@ -75,15 +75,42 @@ func List(ctx context.Context, db *warehouse.DB, filter Filter) (Page, error) {
 // Show returns one run with its scores and steps, in which each text has at most textLimit characters.
 // The id is a run's, or that of a trace with one run.
 func Show(ctx context.Context, db *warehouse.DB, id string, textLimit int) (finding.RunDetail, error) {
+	run, err := Read(ctx, db, id)
+	return runtext.Redacted(run, textLimit), err
+}
+
+// Read is Show with the texts whole and not redacted.
+func Read(ctx context.Context, db *warehouse.DB, id string) (finding.RunDetail, error) {
+	if run, ok := readAnalysed(ctx, db, id); ok {
+		return run, nil
+	}
 	summary, err := Find(ctx, db, id)
 	if err != nil {
 		return finding.RunDetail{}, err
 	}
-	return Detail(ctx, db, summary, textLimit)
+	return detail(ctx, db, summary)
 }
 
-// Detail is Show for a run that Find has returned.
-func Detail(ctx context.Context, db *warehouse.DB, summary finding.RunSummary, textLimit int) (_ finding.RunDetail, err error) {
+// readAnalysed is Read for a run of the last analysis, and reads only that run's part of the lake.
+// Where it fails, the whole lake gives the answer or the error.
+func readAnalysed(ctx context.Context, db *warehouse.DB, id string) (finding.RunDetail, bool) {
+	saved, err := db.OpenLastAnalysis(ctx)
+	if saved == nil || err != nil {
+		return finding.RunDetail{}, false
+	}
+	defer saved.Close()
+	summary, err := Find(ctx, saved, id)
+	// A trace may have other runs outside the analysis's window, so only a run's own id is certain.
+	if err != nil || (id != summary.RunID && id != runtext.ID(summary.RunID)) {
+		return finding.RunDetail{}, false
+	}
+	saved.LimitTo(summary)
+	run, err := detail(ctx, saved, summary)
+	// Steps are missing where the run's id or its steps depend on other traces.
+	return run, err == nil && len(run.Steps) == summary.StepCount
+}
+
+func detail(ctx context.Context, db *warehouse.DB, summary finding.RunSummary) (_ finding.RunDetail, err error) {
 	run, runID := finding.RunDetail{RunSummary: summary}, sql.Named("run_id", summary.RunID)
 	if run.Scores, err = warehouse.Select[finding.Score](ctx, db, views.Read("queries/show_scores.sql"), runID); err != nil {
 		return finding.RunDetail{}, fmt.Errorf("read the run's scores: %w", err)
@@ -97,7 +124,7 @@ func Detail(ctx context.Context, db *warehouse.DB, summary finding.RunSummary, t
 	} else if len(diagnoses) > 0 {
 		run.Diagnosis = &diagnoses[0]
 	}
-	return runtext.Redacted(run, textLimit), nil
+	return run, nil
 }
 
 // IDError says that an id names no run, or several.

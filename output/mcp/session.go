@@ -2,13 +2,8 @@ package mcp
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
-	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
@@ -35,7 +30,7 @@ func read[T any](ctx context.Context, s *session, days int, do func(*warehouse.D
 	defer s.mu.Unlock()
 	// The stamp is taken before anything is read, so a file that arrives in between makes the next call start anew.
 	// The age is by the wall clock, since the timer stands still while the machine sleeps.
-	if stamp := s.fingerprintLakes(); stamp != s.stamp || days != s.days || time.Since(s.opened) > sessionLife {
+	if stamp := warehouse.FingerprintFiles(s.lakes); stamp != s.stamp || days != s.days || time.Since(s.opened) > sessionLife {
 		s.drop()
 		s.stamp, s.days = stamp, days
 	}
@@ -49,23 +44,6 @@ func read[T any](ctx context.Context, s *session, days int, do func(*warehouse.D
 		s.drop()
 	}
 	return result, err
-}
-
-// fingerprintLakes changes when a file is added, removed or replaced. What cannot be listed is left for the query to report.
-func (s *session) fingerprintLakes() uint64 {
-	hash := xxh3.New()
-	for _, dir := range s.lakes {
-		// The final separator makes the walk follow a lake that is a link.
-		_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				fmt.Fprintln(hash, err)
-			} else if info, err := entry.Info(); err == nil {
-				fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return hash.Sum64()
 }
 
 func (s *session) close() {

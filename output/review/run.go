@@ -57,15 +57,13 @@ func (p runPage) FaultRuns() figures.Runs {
 
 func (s *server) run(w http.ResponseWriter, r *http.Request) error {
 	page := runPage{Visitor: visitorOf(r), Note: noteOf(r), Saved: r.URL.Query().Has("labelled")}
-	err := s.readRun(r, func(db *warehouse.DB, run finding.RunSummary) (err error) {
-		// The link goes to the scope in which the skill is mended, which has its faults.
-		page.Of = figures.Runs{Scope: finding.Scopes{ByContext: s.ByContext}.Of(run.ContextID), SkillName: run.SkillName}
-		page.Run, err = runlist.Detail(r.Context(), db, run, maxStepText)
-		return err
-	})
+	run, err := s.readRun(r)
 	if err != nil {
 		return err
 	}
+	// The link goes to the scope in which the skill is mended, which has its faults.
+	page.Of = figures.Runs{Scope: finding.Scopes{ByContext: s.ByContext}.Of(run.ContextID), SkillName: run.SkillName}
+	page.Run = runtext.Redacted(run, maxStepText)
 	if i := slices.IndexFunc(page.Run.Scores, func(score finding.Score) bool { return score.Name == judgments.LabelScore }); i >= 0 {
 		page.Label = &page.Run.Scores[i]
 	}
@@ -95,13 +93,11 @@ func (s *server) labelRun(w http.ResponseWriter, r *http.Request) error {
 	}
 	run, _, err := s.findInResults(r)
 	if err != nil {
-		err = s.readRun(r, func(_ *warehouse.DB, found finding.RunSummary) error {
-			run = found
-			return nil
-		})
-	}
-	if err != nil {
-		return err
+		inLake, err := s.readRun(r)
+		if err != nil {
+			return err
+		}
+		run = inLake.RunSummary
 	}
 	store := judgments.Store{Data: s.Data, Warn: func(damage error) { s.Log.Warnf("%v", damage) }}
 	if err := judgments.Labels.Save(r.Context(), store, judgments.NewLabel(run, verdict, note)); err != nil {
@@ -126,25 +122,23 @@ func (s *server) findInResults(r *http.Request) (finding.RunSummary, finding.Win
 	return run, db.Window(), nil
 }
 
-// readRun calls read with the lake and the request's run. For a run of the last analysis, only that window's days are read.
+// readRun returns the request's run from the lake, not redacted. For a run of the last analysis, at most that window's days are read.
 // One request reads the lake at a time, since each may take as much memory as an analysis.
-func (s *server) readRun(r *http.Request, read func(*warehouse.DB, finding.RunSummary) error) error {
+func (s *server) readRun(r *http.Request) (finding.RunDetail, error) {
 	if s.OpenLake == nil {
-		return statusErrorf(http.StatusNotFound, "this server does not read the lake; `skillmend runs show` prints a run")
+		return finding.RunDetail{}, statusErrorf(http.StatusNotFound, "this server does not read the lake; `skillmend runs show` prints a run")
 	}
 	_, window, _ := s.findInResults(r) // Without the results, all days are searched.
 	s.lakeMu.Lock()
 	defer s.lakeMu.Unlock()
 	db, err := s.OpenLake(r.Context(), window)
 	if err != nil {
-		return err
+		return finding.RunDetail{}, err
 	}
 	defer db.Close()
-	run, err := runlist.Find(r.Context(), db, parameter(r, "id"))
+	run, err := runlist.Read(r.Context(), db, parameter(r, "id"))
 	if _, unknown := errors.AsType[runlist.IDError](err); unknown {
-		return statusErrorf(http.StatusNotFound, "%v", err)
-	} else if err != nil {
-		return err
+		err = statusErrorf(http.StatusNotFound, "%v", err)
 	}
-	return read(db, run)
+	return run, err
 }

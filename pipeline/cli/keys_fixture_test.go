@@ -24,7 +24,7 @@ const everyViewFile = "testdata/every_view.txtar"
 var everyViewEnd = time.Date(2026, 3, 3, 0, 0, 0, 0, time.UTC)
 
 // openEveryView opens a session in which every view has rows.
-func openEveryView(t *testing.T) *warehouse.DB {
+func openEveryView(t *testing.T) (*warehouse.DB, lake.Dir) {
 	p := testkit.NewProject(t)
 	writeEveryViewFiles(p)
 	writeEveryViewTranscripts(p)
@@ -61,7 +61,7 @@ func openEveryView(t *testing.T) *warehouse.DB {
 	}
 	// Only a later session reads what one has frozen.
 	requireNoError(t, open().Freeze(t.Context()))
-	return open()
+	return open(), data
 }
 
 // writeEveryViewFiles expands everyViewFile, whose first lines describe these functions.

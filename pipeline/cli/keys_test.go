@@ -20,7 +20,8 @@ var viewsWithoutAKey = []string{"compared_runs", "run_messages", "run_tools", "s
 
 func TestStatedKeysAreUnique(t *testing.T) {
 	t.Parallel()
-	db, definitions := openEveryView(t), sql.Definitions()
+	db, _ := openEveryView(t)
+	definitions := sql.Definitions()
 	for _, name := range viewsWithoutAKey {
 		if definition, ok := definitions[name]; !ok || statedKey.MatchString(definition.Text) {
 			t.Errorf("%s is listed as a view without a key, and is none", name)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,11 @@ func (a *app) mcpCommand() *cobra.Command {
 				if err := asked.Validate(); err != nil {
 					return nil, err
 				}
-				return a.openWindow(ctx, &asked)
+				db, err := a.openWindow(ctx, &asked)
+				if err == nil {
+					db.ReuseResults(a.maxWindowLag())
+				}
+				return db, err
 			}
 			options.OpenAllDays = func(ctx context.Context) (*warehouse.DB, error) { return a.openWarehouse(ctx, cfg) }
 			for _, tool := range stats.Tools() {
@@ -42,4 +47,12 @@ func (a *app) mcpCommand() *cobra.Command {
 			return mcp.Serve(cmd.Context(), options)
 		},
 	}
+}
+
+// maxWindowLag is how old the last analysis may be to answer for the window. A night's results serve until the next night.
+func (a *app) maxWindowLag() time.Duration {
+	if !a.flags.asOf.IsZero() {
+		return 0
+	}
+	return 24 * time.Hour
 }

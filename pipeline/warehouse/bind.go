@@ -85,8 +85,11 @@ func (db *DB) create(ctx context.Context, name string, pending []string) error {
 			return err
 		}
 		keyword, body = string(definition.Kind), definition.Text
-	} else if _, ok := tables[name]; ok {
+	} else if t, ok := tables[name]; ok {
 		body, err = db.scan(ctx, name)
+		if db.onlyRun != nil && t.checkJudgments == nil {
+			keyword, body = "table", db.limitToRun(t, body)
+		}
 	} else if document, ok := documents[name]; ok {
 		var text []byte
 		text, err = document(db)

@@ -33,11 +33,10 @@ func (o Options) window() finding.Window {
 }
 
 // WindowDays returns the fewest days from which the window's views can be computed.
-func (o Options) WindowDays() Days { return o.daysSince(o.window().Start) }
+func (o Options) WindowDays() Days { return daysAround(o.window(), o.window().Start) }
 
-// daysSince returns the days that decide the runs from start to the window's end.
-func (o Options) daysSince(start time.Time) Days {
-	window := o.window()
+// daysAround returns the days that decide the runs from start to the window's end.
+func daysAround(window finding.Window, start time.Time) Days {
 	periodStart := window.Start
 	for periodStart.After(start) {
 		periodStart = periodStart.Add(-periodLength)

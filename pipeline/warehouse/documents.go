@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/skillmend/skillmend/pipeline/finding"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	"github.com/skillmend/skillmend/skills"
 )
@@ -27,7 +28,9 @@ type settings struct {
 	PhaseOrders        map[string][]string `json:"phase_orders"`
 }
 
-func (db *DB) settingsJSON() ([]byte, error) {
+func (db *DB) settingsJSON() ([]byte, error) { return json.Marshal(db.settings(db.window, db.Days())) }
+
+func (db *DB) settings(window finding.Window, days Days) settings {
 	cfg, maxDiagnosed, maxReplays := db.options.Config, 0, 0
 	if cfg.ReplaysRuns() {
 		maxReplays = cfg.Replay.MaxRuns
@@ -35,10 +38,10 @@ func (db *DB) settingsJSON() ([]byte, error) {
 	if cfg.Diagnoses() {
 		maxDiagnosed = cfg.Diagnose.MaxRuns
 	}
-	return json.Marshal(settings{
-		AsOf:               db.window.End,
-		WindowStart:        db.window.Start,
-		HistoryStart:       db.Days().First,
+	return settings{
+		AsOf:               window.End,
+		WindowStart:        window.Start,
+		HistoryStart:       days.First,
 		PeriodUS:           periodLength.Microseconds(),
 		BaselineUS:         baseline.Microseconds(),
 		LookaheadUS:        lookahead.Microseconds(),
@@ -52,7 +55,7 @@ func (db *DB) settingsJSON() ([]byte, error) {
 		EnvironmentReasons: cfg.Analyze.EnvironmentReasons,
 		Aliases:            db.options.Aliases,
 		PhaseOrders:        cfg.Analyze.AllPhaseOrders(),
-	})
+	}
 }
 
 func (db *DB) proposalsJSON() ([]byte, error) {

@@ -3,6 +3,8 @@ package warehouse
 import (
 	"database/sql/driver"
 	"encoding/json"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -20,7 +22,8 @@ type scoreRule struct {
 // and evidence.transcripts and transcripts_of to transcript_settings.
 func (db *DB) formatsJSON() ([]byte, error) {
 	otel, rules := db.options.Config.OTel, []scoreRule{}
-	for name, rule := range db.options.Config.Outcomes {
+	for _, name := range slices.Sorted(maps.Keys(db.options.Config.Outcomes)) {
+		rule := db.options.Config.Outcomes[name]
 		rules = append(rules, scoreRule{name, rule.Min, rule.Max, rule.Pass})
 	}
 	return json.Marshal(struct {

@@ -46,7 +46,7 @@ func (db *DB) readOpenChanges(ctx context.Context) error {
 	if err != nil || open[0].Start == nil {
 		return err
 	}
-	if days := db.options.daysSince(*open[0].Start); days != db.options.Days {
+	if days := daysAround(db.window, *open[0].Start); days != db.options.Days {
 		db.options.Days, db.stale = days, true
 	}
 	return nil

@@ -45,6 +45,9 @@ func OpenAnalysis(ctx context.Context, options Options) (*DB, error) {
 
 // WriteResults saves every mart in dir, as <view>.parquet, and calls done after each.
 func (db *DB) WriteResults(ctx context.Context, dir string, done func()) error {
+	if err := db.saveManifest(dir); err != nil {
+		return err
+	}
 	for _, name := range Marts() {
 		path := filepath.Join(dir, name+".parquet")
 		if err := db.WriteParquet(ctx, "from "+name, path); err != nil {
@@ -134,6 +137,7 @@ func (db *DB) Replace(view, dir string) error {
 		err = fmt.Errorf("%s holds no Parquet file", dir)
 	}
 	db.redefine(view, readFiles(files...))
+	db.replaced = true
 	return err
 }
 

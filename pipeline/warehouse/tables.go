@@ -141,7 +141,7 @@ func (db *DB) list(t table, dir string) ([]string, error) {
 	}
 	var files []string
 	for _, partition := range partitions {
-		if strings.HasPrefix(partition.Name(), "date=") && db.Days().holds(partition.Name()) != t.distant {
+		if strings.HasPrefix(partition.Name(), "date=") && db.daysOf(t).holds(partition.Name()) != t.distant {
 			found, err := parquetFiles(filepath.Join(dir, partition.Name()))
 			if err != nil {
 				return nil, err

@@ -74,6 +74,10 @@ type DB struct {
 	stale bool
 	// derived holds, for each lake that Derive was asked about, the folder that has its derived tables.
 	derived map[string]string
+	// replaced tells that another engine has supplied the lake's rows.
+	replaced bool
+	// onlyRun, when set, is the one run whose part of the lake is read.
+	onlyRun *finding.RunSummary
 	// resultsDir is the folder of the results being read, if any.
 	resultsDir string
 	// unsaved holds the marts that the results being read do not have.
