@@ -8,8 +8,10 @@ LDFLAGS := -s -w -X $(CLI).linkedVersion=$(VERSION) -X $(CLI).linkedCommit=$(COM
 RELEASE := skillmend_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 DIST := dist
 INTEGRATION := go test -count=1 -v ./pipeline/internal/integration
+# These tests repeat one check many times: for each simulated night, each point at which to kill a process, or each output.
+SLOW := ^Test(SimulatedMergedEdits|SimulatedOverlays|ASteadySkillIsSeldomRising|StoppedAtEachStep|NoOutletShowsAPlantedSecret)$$
 
-.PHONY: build demo test lint integration integration-llm integration-spark integration-platforms bench bench-quality dist
+.PHONY: build demo test test-slow lint integration integration-llm integration-spark integration-platforms bench bench-quality dist
 
 build:
 	@echo "Building bin/skillmend. The first build takes a few minutes."
@@ -19,7 +21,10 @@ demo: build
 	bin/skillmend demo
 
 test:
-	go test -timeout 20m ./...
+	go test -timeout 20m -skip '$(SLOW)' ./...
+
+test-slow:
+	go test -timeout 20m -run '$(SLOW)' ./...
 
 # The linter's cache holds paths, so one that checkouts share gives false findings once another checkout is gone.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
