@@ -17,6 +17,7 @@ import (
 )
 
 // decoder decodes chunks on every core, and takes the results in the order in which they were sent.
+// The chunks of a file of an ordered format are decoded one at a time, beside those of other files.
 type decoder struct {
 	ctx   context.Context
 	queue chan func() error
@@ -63,6 +64,8 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 	take func(frame.Chunk, *format.Batch) error,
 ) (stopped, err error) {
 	var done int64
+	// earlier is closed once the file's previous chunk is decoded.
+	var earlier chan struct{}
 	for {
 		chunk, stopped := chunks.Next()
 		if errors.Is(stopped, io.EOF) {
@@ -80,15 +83,20 @@ func (c *decoder) sendAll(formats format.Input, file *logfile.File, chunks *fram
 		}
 		// No writer will finish a record in a compressed file that is itself whole.
 		chunk.Open = chunk.Open && (!file.Compressed || chunks.Failed())
-		decoded := make(chan *format.Batch, 1)
-		if decode := func() { decoded <- format.Decode(chunk, formats) }; formats.Ordered {
-			decode()
-		} else {
-			go decode()
-		}
+		var batch *format.Batch
+		decoded := make(chan struct{})
+		go func(earlier <-chan struct{}) {
+			defer close(decoded)
+			if formats.Ordered && earlier != nil {
+				<-earlier
+			}
+			batch = format.Decode(chunk, formats)
+		}(earlier)
+		earlier = decoded
 		err := c.then(func() error {
 			defer c.inFlight.Release(weight)
-			return take(chunk, <-decoded)
+			<-decoded
+			return take(chunk, batch)
 		})
 		if err != nil {
 			return nil, err

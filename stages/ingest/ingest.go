@@ -34,7 +34,7 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 	if err != nil {
 		return err
 	}
-	j := &job{config: cfg, log: run.Log, now: run.AsOf}
+	j := &job{config: cfg, log: run.Log, now: run.AsOf, sessions: map[string]textsState{}}
 	spanFormats := sources.Spans
 	spanFormats.IngestedAt = j.now.UnixMicro()
 	spans := j.find("spans", cfg.Spans, logfile.Spans, spanFormats, shard)
@@ -59,6 +59,9 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 	}
 	defer j.store.close()
 	transcripts = j.ofProjects(ctx, transcripts)
+	for i := range transcripts {
+		transcripts[i].keepsTexts = cfg.Evidence.Transcripts
+	}
 	if err = j.loadLogs(ctx, slices.Concat(spans, transcripts)); err == nil {
 		err = j.loadTexts(ctx, transcripts)
 	}
@@ -75,11 +78,14 @@ func Run(ctx context.Context, run *runner.Run, shard Shard) error {
 	return errors.Join(append(j.failures, explain(err))...)
 }
 
-// limitMemory sets Go's soft memory limit, so that garbage does not double the memory in use. restore undoes it.
+// limitMemory sets Go's soft memory limit, and has the collector run seldom below it. restore undoes both.
 func limitMemory() (restore func()) {
-	before := debug.SetMemoryLimit(-1)
+	before, percent := debug.SetMemoryLimit(-1), debug.SetGCPercent(800)
 	debug.SetMemoryLimit(min(before, int64(176+8*min(runtime.GOMAXPROCS(0), 12))<<20))
-	return func() { debug.SetMemoryLimit(before) }
+	return func() {
+		debug.SetMemoryLimit(before)
+		debug.SetGCPercent(percent)
+	}
 }
 
 // job is one ingest.
@@ -94,6 +100,8 @@ type job struct {
 	committed runner.Ingested
 	// failures are those of single files.
 	failures []error
+	// sessions holds, by path, those of the transcripts that loadLogs read whole.
+	sessions map[string]textsState
 }
 
 // input is a file, and how to read it.
@@ -104,6 +112,8 @@ type input struct {
 	formats format.Input
 	// source is its kind's place in the tally.
 	source int
+	// keepsTexts marks a transcript that loadTexts will read.
+	keepsTexts bool
 }
 
 func (j *job) find(what string, paths []string, kind logfile.Kind, formats format.Input, shard Shard) []input {

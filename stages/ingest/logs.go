@@ -18,6 +18,7 @@ import (
 	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
 	"github.com/skillmend/skillmend/stages/ingest/internal/logfile"
 	"github.com/skillmend/skillmend/stages/ingest/internal/sources/unsupported"
+	"github.com/skillmend/skillmend/stages/ingest/internal/transcript"
 )
 
 // logLoader loads files that grow at their end: span logs and transcripts.
@@ -105,11 +106,15 @@ func (l *logLoader) send(c *decoder, in input) error {
 	if err := l.sendSkippedRecords(c, in, start); err != nil {
 		return err
 	}
-	formats := in.formats.ForFile(in.Path, file.Head)
+	r := &logReading{logLoader: l, in: in, file: file, place: start, whole: start.Position.Offset == 0}
+	formats := in.formats
+	if in.keepsTexts && r.whole {
+		formats, r.foundSessions = findingSessions()
+	}
+	formats = formats.ForFile(in.Path, file.Head)
 	if err := restoreFormatState(formats, file, start); err != nil {
 		return fail(err)
 	}
-	r := &logReading{logLoader: l, in: in, file: file, place: start, whole: start.Position.Offset == 0}
 	stopped, err := c.sendAll(formats, file, frame.NewLog(file, file.Head, start.Position), l.progress, r.take)
 	if err != nil {
 		return err
@@ -136,6 +141,8 @@ type logReading struct {
 	place      logfile.Place
 	whole      bool
 	fileCounts fileCounts
+	// foundSessions, when set, is filled as the file is decoded.
+	foundSessions transcript.Sessions
 }
 
 func (r *logReading) take(chunk frame.Chunk, batch *format.Batch) error {
@@ -200,6 +207,9 @@ func (r *logReading) finish(stopped error) error {
 		return nil
 	}
 	r.setCheckpoint(stopped == nil)
+	if stopped == nil && r.foundSessions != nil {
+		r.sessions[r.in.Path] = textsState{r.file.Stamp, r.foundSessions, r.in.formats.Rules}
+	}
 	if err := cmp.Or(stopped, r.fileCounts.failure(r.in, r.whole)); err != nil {
 		r.failures = append(r.failures, err)
 	}

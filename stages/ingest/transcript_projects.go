@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"math"
 	"os"
 	"slices"
 
@@ -67,12 +66,12 @@ func workDirOf(ctx context.Context, path string) (dir transcript.WorkDir) {
 	}
 	found := errors.New("found")
 	f := &transcriptFile{input: input{Input: logfile.Input{Path: path}}}
-	_, _ = f.decode(ctx, math.MaxInt64, dir.Add, func(frame.Chunk, *format.Batch) error {
+	_, _ = f.decode(ctx, pass{visit: dir.Add, take: func(frame.Chunk, *format.Batch) error {
 		if dir != "" {
 			return found
 		}
 		return nil
-	})
+	}})
 	return dir
 }
 

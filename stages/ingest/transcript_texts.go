@@ -8,6 +8,11 @@ import (
 	"maps"
 	"math"
 	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillmend/skillmend/stages/ingest/internal/format"
 	"github.com/skillmend/skillmend/stages/ingest/internal/frame"
@@ -38,16 +43,16 @@ func (j *job) loadTexts(ctx context.Context, inputs []input) error {
 	if !j.config.Evidence.Transcripts || len(inputs) == 0 {
 		return nil
 	}
-	var files []*transcriptFile
-	for _, in := range inputs {
-		if f := j.findSessions(ctx, in); f != nil {
-			files = append(files, f)
-		}
+	groups := groupBySession(j.findAllSessions(ctx, inputs))
+	// No two groups share a session, and so none shares a key, so their order does not change what is stored.
+	l := &textLoader{job: j}
+	readers, readCtx := errgroup.WithContext(ctx)
+	readers.SetLimit(transcriptReaders())
+	for _, group := range groups {
+		readers.Go(func() error { return l.loadGroup(readCtx, group) })
 	}
-	for _, group := range groupBySession(files) {
-		if err := cmp.Or(ctx.Err(), j.loadSessionTexts(ctx, group)); err != nil {
-			return err
-		}
+	if err := cmp.Or(readers.Wait(), ctx.Err()); err != nil {
+		return cmp.Or(l.failed, err)
 	}
 	maps.DeleteFunc(j.store.Texts, func(path string, _ textsState) bool {
 		_, err := os.Stat(path)
@@ -56,58 +61,30 @@ func (j *job) loadTexts(ctx context.Context, inputs []input) error {
 	return j.commit()
 }
 
-// findSessions finds the sessions in a file. It returns nil for a file that cannot be read, which loadLogs has reported.
-func (j *job) findSessions(ctx context.Context, in input) *transcriptFile {
-	if info, err := os.Stat(in.Path); err == nil && !info.Mode().IsRegular() {
-		j.log.Warnf("%s can be read only once, so the words of its runs are not kept; name a file", in.name)
-		return nil
-	}
-	file, err := logfile.Open(ctx, in.Path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	f := &transcriptFile{input: in, textsState: j.store.Texts[in.Path]}
-	if f.changed = f.Stamp != file.Stamp || f.Rules < in.formats.Rules; f.changed {
-		f.textsState = textsState{file.Stamp, transcript.Sessions{}, in.formats.Rules}
-		if read, _ := f.decode(ctx, math.MaxInt64, f.Sessions.Add, nil); !read {
-			return nil
-		}
-	}
-	return f
+// transcriptReaders is how many transcripts are read at once. Each reader holds a few MiB and the timeline of a session.
+func transcriptReaders() int { return min(runtime.GOMAXPROCS(0)+1, 8) }
+
+// textLoader lets several goroutines decode and redact, and one at a time use the store.
+type textLoader struct {
+	job *job
+	mu  sync.Mutex
+	// failed is the store's first error, after which it must not be used.
+	failed error
 }
 
-// groupBySession puts files that share a session in one group, as those of a session and its subagents do.
-func groupBySession(files []*transcriptFile) (groups [][]*transcriptFile) {
-	bySession := map[string][]*transcriptFile{}
-	for _, f := range files {
-		for session := range f.Sessions {
-			bySession[session] = append(bySession[session], f)
-		}
+func (l *textLoader) withStore(use func(*store) error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.failed == nil {
+		l.failed = use(l.job.store)
 	}
-	grouped := map[*transcriptFile]bool{}
-	for _, first := range files {
-		if grouped[first] {
-			continue
-		}
-		group := []*transcriptFile{first}
-		grouped[first] = true
-		for i := 0; i < len(group); i++ {
-			for session := range group[i].Sessions {
-				for _, f := range bySession[session] {
-					if !grouped[f] {
-						group, grouped[f] = append(group, f), true
-					}
-				}
-				delete(bySession, session)
-			}
-		}
-		groups = append(groups, group)
-	}
-	return groups
+	return l.failed
 }
 
-func (j *job) loadSessionTexts(ctx context.Context, group []*transcriptFile) error {
+func (l *textLoader) loadGroup(ctx context.Context, group []*transcriptFile) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	var changed, hasRuns bool
 	for _, f := range group {
 		changed = changed || f.changed
@@ -116,50 +93,74 @@ func (j *job) loadSessionTexts(ctx context.Context, group []*transcriptFile) err
 		}
 	}
 	if changed && hasRuns {
-		if read, err := j.addTexts(ctx, group); !read || err != nil {
+		if read, err := l.addTexts(ctx, group); !read || err != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
-	for _, f := range group {
-		j.store.Texts[f.Path] = f.textsState
-	}
-	return nil
+	return l.withStore(func(s *store) error {
+		for _, f := range group {
+			s.Texts[f.Path] = f.textsState
+		}
+		return nil
+	})
 }
 
 // addTexts reads files once for where their runs are, and then for the words. It tells whether all could be read.
-func (j *job) addTexts(ctx context.Context, group []*transcriptFile) (read bool, err error) {
+func (l *textLoader) addTexts(ctx context.Context, group []*transcriptFile) (read bool, err error) {
 	timeline := transcript.NewTimeline()
 	for _, f := range group {
-		if read, _ := f.decode(ctx, math.MaxInt64, timeline.Add, nil); !read {
+		if read, _ := f.decode(ctx, pass{visit: timeline.Add}); !read {
 			return false, nil
 		}
 	}
 	runs := timeline.Runs()
-	if left, err := runs.KeepStored(j.store.keys.Has); !left || err != nil {
+	var left bool
+	err = l.withStore(func(s *store) (err error) {
+		left, err = runs.KeepStored(s.keys.Has)
+		return err
+	})
+	if !left || err != nil {
 		return true, err
 	}
 	for _, f := range group {
+		if f.length == 0 {
+			continue
+		}
 		// Lines that were written since may lie past the end of a run.
-		read, err := f.decode(ctx, f.length, runs.AddTexts, func(chunk frame.Chunk, batch *format.Batch) error {
-			for _, record := range batch.Records {
-				if _, err := j.store.add(record); err != nil {
-					return err
-				}
-			}
-			if err := j.store.hold(chunk.Size); err != nil || !j.store.full() {
-				return err
-			}
-			return j.commit()
-		})
-		if !read || err != nil {
+		if read, err := f.decode(ctx, pass{limit: f.length, needs: runs.Needs, visit: runs.AddTexts, take: l.take}); !read || err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-// decode reads at most limit bytes of the text, and gives each line to visit and each batch to take, if there is one. Its error is take's.
-func (f *transcriptFile) decode(ctx context.Context, limit int64, visit func(*format.Batch, *transcript.Line), take func(frame.Chunk, *format.Batch) error) (read bool, err error) {
+func (l *textLoader) take(chunk frame.Chunk, batch *format.Batch) error {
+	return l.withStore(func(s *store) error {
+		for _, record := range batch.Records {
+			if _, err := s.add(record); err != nil {
+				return err
+			}
+		}
+		if err := s.hold(chunk.Size); err != nil || !s.full() {
+			return err
+		}
+		return l.job.commit()
+	})
+}
+
+// pass is one reading of a transcript. Only visit must be set.
+type pass struct {
+	// limit is the most bytes of the text that are read.
+	limit int64
+	// needs tells, by its line, whether a record must be decoded. An ordered format is given all records even so.
+	needs func(line int64) bool
+	// visit is given each line, and take each batch.
+	visit func(*format.Batch, *transcript.Line)
+	take  func(frame.Chunk, *format.Batch) error
+}
+
+// decode tells whether the file could be read. Its error is that of p.take.
+func (f *transcriptFile) decode(ctx context.Context, p pass) (read bool, err error) {
 	file, err := logfile.Open(ctx, f.Path)
 	if err != nil {
 		return false, nil
@@ -168,16 +169,19 @@ func (f *transcriptFile) decode(ctx context.Context, limit int64, visit func(*fo
 	if file.Start() != nil {
 		return false, nil
 	}
-	formats := sources.Clients.Input(visit, sources.Transcripts.Hint).ForFile(f.Path, file.Head)
-	chunks := frame.NewLog(io.LimitReader(file, limit), file.Head, frame.Position{})
+	formats := sources.Clients.Input(p.visit, sources.Transcripts.Hint).ForFile(f.Path, file.Head)
+	chunks := frame.NewLog(io.LimitReader(file, cmp.Or(p.limit, math.MaxInt64)), file.Head, frame.Position{})
 	for {
 		chunk, stopped := chunks.Next()
 		if stopped != nil {
 			return errors.Is(stopped, io.EOF) || errors.Is(stopped, logfile.ErrDamaged), nil
 		}
 		f.length = chunk.End.Offset
-		if batch := format.Decode(chunk, formats); take != nil {
-			if err := take(chunk, batch); err != nil {
+		if p.needs != nil && !formats.Ordered {
+			chunk.Records = slices.DeleteFunc(chunk.Records, func(r frame.Record) bool { return !p.needs(r.Line) })
+		}
+		if batch := format.Decode(chunk, formats); p.take != nil {
+			if err := p.take(chunk, batch); err != nil {
 				return false, err
 			}
 		}

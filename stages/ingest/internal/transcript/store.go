@@ -44,6 +44,12 @@ func (s lineSet) add(l ID) (isNew bool) {
 	return len(s) > before
 }
 
+func (s lineSet) remove(l ID) (found bool) {
+	before := len(s)
+	delete(s, l.Key())
+	return len(s) < before
+}
+
 // Store adds a line's rows to a batch.
 func Store(b *format.Batch, l *Line) {
 	b.Begin(l.Key())

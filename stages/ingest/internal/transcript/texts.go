@@ -62,7 +62,9 @@ type Runs struct {
 	asks map[ID][]*run
 	// answers are the prompts that let a run go on.
 	answers map[ID]bool
-	seen    lineSet
+	// pending holds the lines that may have texts inside a run, until AddTexts is given them. records has the numbers of their records.
+	pending lineSet
+	records map[int64]bool
 }
 
 func (r *Runs) change(m mark, to *run) {
@@ -86,6 +88,21 @@ func (r *Runs) before(in thread, line moment) *run {
 	return nil
 }
 
+// findLines notes the lines of which AddTexts may keep something.
+func (r *Runs) findLines(lines []placedLine) {
+	r.pending, r.records = lineSet{}, map[int64]bool{}
+	for _, l := range lines {
+		calledInRun := func(callID string) bool { return r.calls[callKey{l.thread(), callID}] != nil }
+		if r.before(l.thread(), l.moment) != nil || len(r.asks[l.ID]) > 0 || slices.ContainsFunc(l.callIDs, calledInRun) {
+			r.pending.add(l.ID)
+			r.records[l.record] = true
+		}
+	}
+}
+
+// Needs tells whether AddTexts may keep something of a record that begins on this line of one of the timeline's files.
+func (r *Runs) Needs(line int64) bool { return r.records[line] }
+
 // KeepStored leaves out the runs whose first line the lake does not hold, as after their day was dropped. It returns whether any is left.
 func (r *Runs) KeepStored(has func(keyset.Key) (bool, error)) (left bool, err error) {
 	for _, changes := range r.changes {
@@ -103,9 +120,9 @@ func (r *Runs) KeepStored(has func(keyset.Key) (bool, error)) (left bool, err er
 	return left, nil
 }
 
-// AddTexts makes a record of each text inside a run. Give it the lines that made the timeline. It is not safe for concurrent use.
+// AddTexts makes a record of each text inside a run. Give it the timeline's lines in the same order. It is not safe for concurrent use.
 func (r *Runs) AddTexts(b *format.Batch, l *Line) {
-	if !r.seen.add(l.ID) {
+	if !r.pending.remove(l.ID) {
 		return
 	}
 	// keep reads a text only once it is known to be inside a run.

@@ -46,6 +46,16 @@ type mark struct {
 	task uint64
 }
 
+// placedLine is what decides whether a line has texts inside a run.
+type placedLine struct {
+	ID
+	moment
+	// record is the number of the file's line on which its record begins.
+	record int64
+	// callIDs are those of its calls and results.
+	callIDs []string
+}
+
 // sessionSkill names a skill within a session.
 type sessionSkill struct {
 	session, name string
@@ -54,6 +64,7 @@ type sessionSkill struct {
 // Timeline collects the shape of some sessions, without their words. Give it all the files of a session.
 type Timeline struct {
 	marks []mark
+	lines []placedLine
 	seen  lineSet
 	// expanded holds the commands, and loaded the calls of skills, for which the client gave the model a text.
 	expanded map[ID]bool
@@ -76,14 +87,16 @@ func NewTimeline() *Timeline {
 }
 
 // Add adds a line. It is not safe for concurrent use.
-func (t *Timeline) Add(_ *format.Batch, l *Line) {
+func (t *Timeline) Add(b *format.Batch, l *Line) {
 	if !t.seen.add(l.ID) {
 		return
 	}
 	// The strings of a line would keep its whole chunk in memory.
 	id, tasks := l.clone(), map[string]uint64{}
 	callOf := func(toolUseID string) callKey { return callKey{id.thread(), strings.Clone(toolUseID)} }
+	placed := placedLine{ID: id, moment: moment{l.At, l.Number}, record: b.Line()}
 	for _, part := range l.Content().Parts {
+		placed.callIDs = append(placed.callIDs, strings.Clone(part.CallID))
 		if part.Task != "" {
 			tasks[part.CallID] = xxh3.HashString(part.Task)
 		}
@@ -95,6 +108,7 @@ func (t *Timeline) Add(_ *format.Batch, l *Line) {
 			}
 		}
 	}
+	t.lines = append(t.lines, placed)
 	if l.Skill != "" && id.AgentID != "" && t.attributed[id.thread()] == "" {
 		t.attributed[id.thread()] = shortName(l.Skill)
 	}
@@ -128,13 +142,14 @@ func (t *Timeline) Runs() *Runs {
 	p := runAssigner{
 		Timeline: t, lastAsk: map[thread]ID{}, delegated: map[taskKey][]*run{},
 		skills: map[callKey]*run{}, lastSkill: map[string]callKey{}, follows: map[thread]string{}, started: map[string]map[string]bool{},
-		runs: &Runs{changes: map[thread][]change{}, calls: map[callKey]*run{}, asks: map[ID][]*run{}, answers: map[ID]bool{}, seen: lineSet{}},
+		runs: &Runs{changes: map[thread][]change{}, calls: map[callKey]*run{}, asks: map[ID][]*run{}, answers: map[ID]bool{}},
 	}
 	for _, m := range t.marks {
 		if m.intent != schema.IntentRead || !t.edited[sessionSkill{m.SessionID, m.name}] {
 			p.place(m)
 		}
 	}
+	p.runs.findLines(t.lines)
 	return p.runs
 }
 
