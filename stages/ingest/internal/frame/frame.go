@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"sync"
 )
 
 // MaxRecord is the size past which a record is skipped.
@@ -126,6 +127,7 @@ func (r *Reader) Next() (Chunk, error) {
 			if v, ok := r.splitter.(*values); ok && v.inDocument && errors.Is(r.err, io.EOF) {
 				return Chunk{}, ErrUnclosed
 			}
+			r.resize(0)
 			return Chunk{}, r.err
 		}
 	}
@@ -144,12 +146,28 @@ func (r *Reader) fill() {
 		size = min(4*size, MaxRecord+chunkSize)
 	}
 	if cap(r.buf) != size {
-		r.buf = append(make([]byte, 0, size), r.buf...)
+		r.resize(size)
 	}
 	for len(r.buf) < size && r.err == nil {
 		var n int
 		n, r.err = r.in.Read(r.buf[len(r.buf):size])
 		r.buf = r.buf[:len(r.buf)+n]
+	}
+}
+
+// buffers holds those of chunkSize, which a set of many files would otherwise allocate for each.
+var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// resize moves the buffer's text to a buffer of another capacity.
+func (r *Reader) resize(size int) {
+	old := r.buf
+	if size == chunkSize {
+		r.buf = append(buffers.Get().(*[chunkSize]byte)[:0], old...)
+	} else {
+		r.buf = append(make([]byte, 0, size), old...)
+	}
+	if cap(old) == chunkSize {
+		buffers.Put((*[chunkSize]byte)(old[:chunkSize]))
 	}
 }
 
