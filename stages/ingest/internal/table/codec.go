@@ -16,7 +16,7 @@ func compress(dst, src []byte) []byte {
 	if len(src) == 0 {
 		return append(dst, emptyFrame...)
 	}
-	return gozstd.CompressLevel(slices.Grow(dst, min(len(src), 4*pageSize)+1<<10), src, 2)
+	return gozstd.CompressLevel(slices.Grow(dst, min(len(src), 2*pageSize)+1<<10), src, 2)
 }
 
 // codec gives parquet-go's writer the same compression.

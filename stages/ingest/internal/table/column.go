@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -131,6 +132,10 @@ func (c *column) present(nonZero bool) bool {
 func (c *column) addText(text string) {
 	if c.encoding != format.RLEDictionary {
 		c.offsets = append(c.offsets, uint32(len(c.bytes)))
+		if len(c.bytes)+len(text) > cap(c.bytes) {
+			// Doubling copies less than append, which grows a large slice by a quarter.
+			c.bytes = slices.Grow(c.bytes, len(text)+min(len(c.bytes), max(pageSize-len(c.bytes), pageSize/4)))
+		}
 		c.bytes = append(c.bytes, text...)
 		return
 	}

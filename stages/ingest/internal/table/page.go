@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	pageSize   = 1 << 19
+	// pageSize is the window of zstd at level 2. A smaller page compresses worse.
+	pageSize   = 1 << 20
 	pageValues = 1 << 15
 )
 
@@ -71,7 +72,7 @@ func (p *pageEncoder) flush(c *column) (err error) {
 
 // reusable empties a buffer, and lets go of one that a huge record has stretched.
 func reusable(buffer []byte) []byte {
-	if cap(buffer) > 16*pageSize {
+	if cap(buffer) > 8*pageSize {
 		return nil
 	}
 	return buffer[:0]
