@@ -3,6 +3,7 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/skillmend/skillmend/stages/ingest/internal/jsonview"
@@ -83,7 +84,11 @@ func (r *Reader) Messages(v jsonview.Value, speaker Speaker) []Message {
 		}
 		return []Message{r.message(v, speaker, false)}
 	}
-	var all []Message
+	count := 0
+	for range v.All() {
+		count++
+	}
+	all := slices.Grow([]Message(nil), count)
 	for _, element := range v.All() {
 		all = append(all, r.message(element, speaker, false))
 	}

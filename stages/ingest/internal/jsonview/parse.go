@@ -75,6 +75,15 @@ func (p *Parser) Parse(text string) (Value, int, error) {
 	return Value{raw: p.nodes[0].raw, index: &p.nodes}, end, nil
 }
 
+// Index returns v in a form that is quick to search, which a part of a record too large to index is not.
+func (p *Parser) Index(v Value) (Value, error) {
+	if v.index != nil {
+		return v, nil
+	}
+	v, _, err := p.Parse(v.raw)
+	return v, err
+}
+
 // ParseCut reads an object that may have been cut short, and returns the members that are whole.
 // Where the cut fell in a member's string, it also returns that member's key and what is left of its text.
 func (p *Parser) ParseCut(text string) (whole Value, cutKey, cutText string) {

@@ -77,6 +77,18 @@ func TestRecordTooLargeToIndex(t *testing.T) {
 	}
 }
 
+func TestCompact(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a b":"c \" d"}`:    `{"a b":"c \" d"}`,
+		`["a\\", 1]`:          `["a\\",1]`,
+		"{\"a\":[1,\n\t2\r]}": `{"a":[1,2]}`,
+	} {
+		if v, _, _ := new(Parser).Parse(text); v.Compact() != want {
+			t.Errorf("%s: got %s, want %s", text, v.Compact(), want)
+		}
+	}
+}
+
 // tree is what encoding/json would make of a value.
 func tree(v Value) any {
 	switch v.Kind() {

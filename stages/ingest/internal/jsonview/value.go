@@ -59,11 +59,30 @@ func (v Value) Raw() string { return v.raw }
 
 // Compact returns Raw without its spaces and line ends.
 func (v Value) Compact() string {
+	if isCompact(v.raw) {
+		return strings.Clone(v.raw)
+	}
 	out := bytes.NewBuffer(make([]byte, 0, len(v.raw)))
 	if json.Compact(out, []byte(v.raw)) != nil {
 		return v.raw
 	}
 	return out.String()
+}
+
+// isCompact tells whether JSON text has no white space outside its strings.
+func isCompact(text string) bool {
+	p := Parser{text: text}
+	for i := 0; i < len(text) && p.err == nil; {
+		switch {
+		case text[i] == '"':
+			i = p.str(i)
+		case text[i] <= ' ':
+			return false
+		default:
+			i++
+		}
+	}
+	return p.err == nil
 }
 
 // Text returns a string's content, nothing for null, and the JSON text of any other value. Ids may thus be numbers.

@@ -157,7 +157,7 @@ func requireList(holder, list jsonview.Value, name string) error {
 }
 
 func (r *reader) readSpan(v jsonview.Value) error {
-	v, _, err := r.spanIndex.Parse(v.Raw())
+	v, err := r.spanIndex.Index(v)
 	if err != nil {
 		return err
 	}
