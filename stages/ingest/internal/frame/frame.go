@@ -162,10 +162,11 @@ var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 func (r *Reader) resize(size int) {
 	old := r.buf
 	if size == chunkSize {
-		r.buf = append(buffers.Get().(*[chunkSize]byte)[:0], old...)
+		r.buf = buffers.Get().(*[chunkSize]byte)[:0]
 	} else {
-		r.buf = append(make([]byte, 0, size), old...)
+		r.buf = make([]byte, 0, size)
 	}
+	r.buf = append(r.buf, old...)
 	if cap(old) == chunkSize {
 		buffers.Put((*[chunkSize]byte)(old[:chunkSize]))
 	}
