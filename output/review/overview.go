@@ -63,7 +63,7 @@ func (s *server) overview(w http.ResponseWriter, r *http.Request) error {
 	if damage != nil {
 		page.Inbox.Unknown = damage.Error()
 	} else if !saved.Delivered && page.Active > 0 {
-		page.Inbox.Unknown = "Held-back actions and stale overlays are not known until the next run has delivered."
+		page.Inbox.Unknown = "Held-back actions and stale overlays are not known until the next night has delivered."
 	}
 	search := strings.ToLower(strings.TrimSpace(page.Search))
 	maps.DeleteFunc(scopes, func(id string, _ scopeRow) bool { return !strings.Contains(strings.ToLower(id), search) })
