@@ -8,7 +8,7 @@ import (
 	"github.com/skillmend/skillmend/pipeline/warehouse"
 )
 
-// sessionLife bounds how far a window lags behind the clock, and how long an idle server holds memory.
+// sessionLife bounds how long a session keeps the window that it opened with, and how long an idle server holds memory.
 const sessionLife = 5 * time.Minute
 
 // session keeps the views that one call computed for the calls that follow, while the lakes' files stay the same.

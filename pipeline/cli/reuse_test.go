@@ -109,18 +109,30 @@ func TestAChangeSinceTheLastAnalysisIsSeen(t *testing.T) {
 	}
 }
 
-func TestOnlyAnAnalysisOfThePresentAnswersForALaterTime(t *testing.T) {
+func TestTheWindowLagsOnlyWhereThatHidesNoRun(t *testing.T) {
 	p := analysedRefunds(t)
-	windowEnd := func() time.Time {
-		return decodeAnswer[struct{ Window finding.Window }](t, connectToMCP(t, p).call("runs_list", `{}`)).Window.End
-	}
-	for age, isReused := range map[time.Duration]bool{10 * time.Minute: true, 5 * time.Hour: false} {
+	p.Write("runs.jsonl", fmt.Sprintf(`{"skill": "refund", "time": %q, "passed": true, "messages": []}`+"\n", time.Now().Add(-3*time.Hour).Format(time.RFC3339)))
+	p.Exec("skillmend", "ingest")
+	for age, isReused := range map[time.Duration]bool{2 * time.Hour: true, 4 * time.Hour: false} {
 		asOf := time.Now().Add(-age).Truncate(time.Second)
 		p.Exec("skillmend", "analyze", "--as-of", asOf.Format(time.RFC3339))
-		if got := windowEnd(); got.Equal(asOf) != isReused {
-			t.Errorf("after an analysis up to %s ago, the window ends %s ago", age, time.Since(got))
+		got := decodeAnswer[struct {
+			Window finding.Window
+			Total  int
+		}](t, connectToMCP(t, p).call("runs_list", `{}`))
+		if got.Window.End.Equal(asOf) != isReused || got.Total != 1 {
+			t.Errorf("after an analysis up to %s ago: %+v", age, got)
 		}
 	}
+}
+
+func TestAnAnalysisOfEarlierDaysShowsNoRun(t *testing.T) {
+	p := analysedRefunds(t)
+	p.Exec("skillmend", "analyze", "--as-of=2026-02-28T00:00:00Z")
+	blankFiles(p, "*/date=2026-03-03")
+	// The run may go on in the later days, so they are read.
+	_, stderr := p.Exit(1, "skillmend", "runs", "show", "early-1")
+	requireShown(t, "the error", stderr, "date=2026-03-03")
 }
 
 func TestARunWhoseIDDependsOnAnotherIsShownWhole(t *testing.T) {

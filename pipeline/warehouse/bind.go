@@ -87,7 +87,7 @@ func (db *DB) create(ctx context.Context, name string, pending []string) error {
 		keyword, body = string(definition.Kind), definition.Text
 	} else if t, ok := tables[name]; ok {
 		body, err = db.scan(ctx, name)
-		if db.onlyRun != nil && t.checkJudgments == nil {
+		if inLake := t.checkJudgments == nil; inLake && db.onlyRun != nil {
 			keyword, body = "table", db.limitToRun(t, body)
 		}
 	} else if document, ok := documents[name]; ok {

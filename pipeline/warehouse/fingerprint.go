@@ -5,23 +5,41 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/skillmend/skillmend/internal/judgments"
+	"github.com/skillmend/skillmend/internal/schema"
 	"github.com/skillmend/skillmend/pipeline/finding"
 	"github.com/skillmend/skillmend/pipeline/proposal"
 	views "github.com/skillmend/skillmend/sql"
 )
 
-// fingerprint is a hash of all that the reusable marts of a window are computed from: files, settings, skills, live edits and the SQL.
-func (db *DB) fingerprint(window finding.Window) (uint64, error) {
+// fingerprintInputs is a hash of all that a window's runs are computed from: files, settings, skills and the program.
+func (db *DB) fingerprintInputs(window finding.Window) (uint64, error) {
 	formats, err := db.formatsJSON()
 	if err != nil {
 		return 0, err
 	}
+	judged := judgments.Dir(db.data)
+	dirs := []string{db.data.Lake(), filepath.Join(judged, judgments.Labels.Name), filepath.Join(judged, judgments.Verdicts.Name)}
+	var version string
+	if build, ok := debug.ReadBuildInfo(); ok {
+		version = build.Main.Version
+	}
+	return hashJSON(
+		FingerprintFiles(slices.Concat(dirs, db.options.Lakes)),
+		// The window's views are the same for any range of days, so that is left out.
+		db.settings(window, Days{}), formats, db.options.Config.Redact, db.options.Instructions,
+		version, schema.DerivedVersion, views.Definitions(),
+	)
+}
+
+// fingerprintEdits is a hash of the skills' commits and of the edits that were live by the window's end. A concern names them as a cause.
+func (db *DB) fingerprintEdits(window finding.Window) (uint64, error) {
 	history, err := db.historyJSON()
 	if err != nil {
 		return 0, err
@@ -36,15 +54,12 @@ func (db *DB) fingerprint(window finding.Window) (uint64, error) {
 			liveAt[p.ID] = *p.LiveAt
 		}
 	}
-	// The window's views are the same for any range of days, so that is left out.
-	settings := db.settings(window, Days{})
-	verdicts := judgments.Dir(db.data)
-	files := FingerprintFiles(slices.Concat(
-		[]string{db.data.Lake(), filepath.Join(verdicts, judgments.Labels.Name), filepath.Join(verdicts, judgments.Verdicts.Name)}, db.options.Lakes))
+	return hashJSON(history, liveAt)
+}
 
-	hash := xxh3.New()
-	err = json.NewEncoder(hash).Encode([]any{files, settings, formats, history, liveAt, db.options.Instructions, db.options.Config.Redact, views.Definitions()})
-	return hash.Sum64(), err
+func hashJSON(values ...any) (uint64, error) {
+	text, err := json.Marshal(values)
+	return xxh3.Hash(text), err
 }
 
 // FingerprintFiles changes when a file in the folders is added, removed or replaced. What cannot be listed is left for a query to report.

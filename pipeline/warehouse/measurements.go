@@ -53,18 +53,28 @@ func (db *DB) readOpenChanges(ctx context.Context) error {
 }
 
 // firstDay is the oldest that has runs in any lake, or the zero time. A change that ended before it stays open, in case older logs are loaded.
-func (db *DB) firstDay() (first time.Time) {
+func (db *DB) firstDay() time.Time {
+	first, _ := db.dayRange()
+	return first
+}
+
+// dayRange returns the oldest and the newest day that have runs in any lake, or zero times.
+func (db *DB) dayRange() (first, last time.Time) {
 	for _, dir := range slices.Concat([]string{db.data.Lake()}, db.options.Lakes) {
 		for _, table := range []string{lake.RunSignalsTable, lake.TranscriptEventsTable} {
 			partitions, _ := os.ReadDir(filepath.Join(dir, table)) // A table that cannot be listed fails when it is read.
 			for _, partition := range partitions {
-				if date, err := partitionDate(partition.Name()); err == nil && (first.IsZero() || date.Before(first)) {
+				date, err := partitionDate(partition.Name())
+				if err == nil && (first.IsZero() || date.Before(first)) {
 					first = date
+				}
+				if err == nil && date.After(last) {
+					last = date
 				}
 			}
 		}
 	}
-	return first
+	return first, last
 }
 
 // Freeze adds the measurements that have finished to the frozen ones. Only the holder of the write lock may call it.

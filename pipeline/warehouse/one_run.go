@@ -8,10 +8,13 @@ import (
 )
 
 // OpenLastAnalysis starts another session with the same options, whose runs are those that the last analysis saved.
-// It returns nil if that analysis is not current, whatever its window.
+// It returns nil if that analysis is not current, or if the session reads later days than it did, on which a run may go on.
 func (db *DB) OpenLastAnalysis(ctx context.Context) (*DB, error) {
 	dir, saved, ok := db.currentResults()
 	if !ok {
+		return nil, nil
+	}
+	if _, last := db.dayRange(); db.Days().contains(last) && last.After(daysAround(saved.Window, saved.Window.Start).Last) {
 		return nil, nil
 	}
 	other, err := Open(ctx, db.options)
@@ -40,7 +43,7 @@ func (db *DB) daysOf(t table) Days {
 func (db *DB) limitToRun(t table, rows string) string {
 	condition := "false"
 	switch {
-	case t.distant:
+	case t.distant: // The days outside the session's hold nothing of the run.
 	case t.has("session_id"):
 		condition = "session_id = " + literal(db.onlyRun.ConversationID)
 	case t.has("trace_id"):

@@ -45,7 +45,7 @@ func OpenAnalysis(ctx context.Context, options Options) (*DB, error) {
 
 // WriteResults saves every mart in dir, as <view>.parquet, and calls done after each.
 func (db *DB) WriteResults(ctx context.Context, dir string, done func()) error {
-	if err := db.saveManifest(dir); err != nil {
+	if err := db.saveManifest(ctx, dir); err != nil {
 		return err
 	}
 	for _, name := range Marts() {

@@ -1,7 +1,9 @@
 package warehouse
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -11,35 +13,45 @@ import (
 )
 
 // A session that answers a person or an agent reads the marts of the last analysis, as long as nothing that they depend on has changed.
-// Anything wrong with the saved files only means that the marts are computed anew.
+// Where a saved file is missing or cut short, the marts are computed anew.
 
 // manifestFile, among the results of an analysis, holds its manifest.
 const manifestFile = ".manifest.json"
 
 // manifest tells what the results beside it were computed from.
 type manifest struct {
-	Window      finding.Window `json:"window"`
-	Fingerprint uint64         `json:"fingerprint,string"`
-	// IsOfPast tells that the window ended well before the analysis, so the lake may hold newer runs.
-	IsOfPast bool `json:"is_of_past"`
+	Window finding.Window `json:"window"`
+	Inputs uint64         `json:"inputs,string"`
+	Edits  uint64         `json:"edits,string"`
+	// NextRunAt is the time of the lake's first run after the window and lateMargin, or nil.
+	NextRunAt *time.Time `json:"next_run_at"`
 }
 
-// reusableMarts depend on nothing that the fingerprint leaves out.
+// lateMargin takes in the runs that are logged while a night ingests. They wait for the next night, and do not make its results stale.
+const lateMargin = 5 * time.Minute
+
+// reusableMarts depend on nothing that the fingerprints leave out.
 var reusableMarts = []string{
 	"skill_runs", "run_scores", "failure_rates", "pooled_failure_rates", "failure_clusters", "concerns",
 	"skill_sessions", "phase_transitions", "phase_orders", "gate_checks", "interruptions", "tag_effectiveness",
 }
 
-// saveManifest must come before the marts are computed, so that a file which arrives meanwhile makes them stale.
-func (db *DB) saveManifest(dir string) error {
+// saveManifest must come before any run is computed, so that a file which arrives meanwhile makes the results stale.
+func (db *DB) saveManifest(ctx context.Context, dir string) error {
 	if db.replaced {
 		return nil
 	}
-	fingerprint, err := db.fingerprint(db.window)
+	inputs, inputsErr := db.fingerprintInputs(db.window)
+	edits, editsErr := db.fingerprintEdits(db.window)
+	if err := errors.Join(inputsErr, editsErr); err != nil {
+		return err
+	}
+	next, err := Select[struct{ Start *time.Time }](ctx, db,
+		"select min(run_at) as start from recorded_runs where run_at > $1::timestamptz", db.window.End.Add(lateMargin))
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(manifest{db.window, fingerprint, time.Since(db.window.End) > time.Hour})
+	text, err := json.Marshal(manifest{db.window, inputs, edits, next[0].Start})
 	if err != nil {
 		return err
 	}
@@ -47,12 +59,18 @@ func (db *DB) saveManifest(dir string) error {
 }
 
 // ReuseResults has a session over the window's days read the marts of the last analysis, if those are current, and tells whether it does.
-// Their window must be as long as the session's. It may end up to maxLag earlier, and then becomes the session's own.
-// Call it before the first statement.
+// Their window must be as long as the session's. It may end up to maxLag earlier, if the lake has no run in between,
+// and then becomes the session's own. maxLag is at most a day, which is how far an analysis reads ahead. Call it before the first statement.
 func (db *DB) ReuseResults(maxLag time.Duration) bool {
 	dir, saved, ok := db.currentResults()
 	lag := db.window.End.Sub(saved.Window.End)
-	if !ok || lag < 0 || lag > maxLag || (lag > 0 && saved.IsOfPast) || !saved.Window.Start.Add(lag).Equal(db.window.Start) {
+	if !ok || lag < 0 || lag > min(maxLag, lookahead) || !saved.Window.Start.Add(lag).Equal(db.window.Start) {
+		return false
+	}
+	if saved.NextRunAt != nil && !saved.NextRunAt.After(db.window.End) {
+		return false
+	}
+	if edits, err := db.fingerprintEdits(saved.Window); err != nil || edits != saved.Edits {
 		return false
 	}
 	db.reuse(dir, saved.Window)
@@ -73,8 +91,8 @@ func (db *DB) currentResults() (dir string, saved manifest, ok bool) {
 	for _, mart := range append([]string{"settings"}, reusableMarts...) {
 		files = append(files, filepath.Join(dir, mart+".parquet"))
 	}
-	fingerprint, err := db.fingerprint(saved.Window)
-	return dir, saved, err == nil && fingerprint == saved.Fingerprint && checkResults(dir, files) == nil
+	inputs, err := db.fingerprintInputs(saved.Window)
+	return dir, saved, err == nil && inputs == saved.Inputs && checkResults(dir, files) == nil
 }
 
 func (db *DB) reuse(dir string, window finding.Window) {

@@ -61,7 +61,7 @@ func (j *job) loadTexts(ctx context.Context, inputs []input) error {
 	return j.commit()
 }
 
-// transcriptReaders is how many transcripts are read at once. Each reader holds a few MiB and the timeline of a session.
+// transcriptReaders is how many transcripts are read at once. Each reader holds the timeline of a session, and a chunk or its longest record.
 func transcriptReaders() int { return min(runtime.GOMAXPROCS(0)+1, 8) }
 
 // textLoader lets several goroutines decode and redact, and one at a time use the store.
@@ -150,7 +150,7 @@ func (l *textLoader) take(chunk frame.Chunk, batch *format.Batch) error {
 
 // pass is one reading of a transcript. Only visit must be set.
 type pass struct {
-	// limit is the most bytes of the text that are read.
+	// limit is the most bytes of the text that are read, or 0 for all.
 	limit int64
 	// needs tells, by its line, whether a record must be decoded. An ordered format is given all records even so.
 	needs func(line int64) bool

@@ -101,6 +101,7 @@ func (r *Runs) findLines(lines []placedLine) {
 }
 
 // Needs tells whether AddTexts may keep something of a record that begins on this line of one of the timeline's files.
+// The files share one set of line numbers, so a record may be decoded needlessly, but none is missed.
 func (r *Runs) Needs(line int64) bool { return r.records[line] }
 
 // KeepStored leaves out the runs whose first line the lake does not hold, as after their day was dropped. It returns whether any is left.
