@@ -150,6 +150,9 @@ func (db *DB) connect(ctx context.Context) error {
 	}
 	if limit := db.options.MemoryMB; limit > 0 {
 		settings.Set("preserve_insertion_order", "false")
+		// By default DuckDB's allocator keeps hundreds of MB that are free, and those do not count against the limit.
+		settings.Set("allocator_flush_threshold", "32MB")
+		settings.Set("allocator_bulk_deallocation_flush_threshold", "64MB")
 		settings.Set("memory_limit", strconv.Itoa(limit)+"MB")
 		settings.Set("threads", strconv.Itoa(max(1, min(runtime.GOMAXPROCS(0), limit/threadMB))))
 	}

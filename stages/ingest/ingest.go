@@ -85,6 +85,8 @@ func limitMemory() (restore func()) {
 	return func() {
 		debug.SetMemoryLimit(before)
 		debug.SetGCPercent(percent)
+		// The analysis that follows takes its memory outside the Go heap, so the two would add up.
+		debug.FreeOSMemory()
 	}
 }
 
