@@ -11,7 +11,9 @@ with thresholds as (
 failures as materialized (
     select
         hash(context_id, skill_name, kind_id, cause) as cluster,
-        context_id, skill_name, kind_id, cause, pattern, reason, trace_id, run_at, inferred
+        context_id, skill_name, kind_id, cause, pattern, trace_id, run_at, inferred,
+        -- Reasons may be long, so they are ranked by these two, and only the examples are read whole.
+        left(reason, 200) as reason_start, hash(reason) as reason_hash
     from window_runs
     where is_failure(outcome) and not older_text
 ),
@@ -33,17 +35,20 @@ patterns as (
     group by cluster
 ),
 
+ranked_reasons as materialized (
+    select
+        cluster, reason_hash, max(trace_id) as trace_id,
+        row_number() over (partition by cluster order by count(*) desc, max(run_at) desc, reason_start, reason_hash) as rank
+    from failures
+    where reason_start is not null
+    group by cluster, reason_start, reason_hash
+    qualify rank <= 3
+),
+
 examples as (
     select cluster, list(reason order by rank) as examples, list(trace_id order by rank) as example_trace_ids
-    from (
-        select
-            cluster, reason, max(trace_id) as trace_id,
-            row_number() over (partition by cluster order by count(*) desc, max(run_at) desc, reason) as rank
-        from failures
-        where reason is not null
-        group by cluster, reason
-    )
-    where rank <= 3
+    from ranked_reasons
+    join (select distinct reason from window_runs where hash(reason) in (select reason_hash from ranked_reasons)) on reason_hash = hash(reason)
     group by cluster
 ),
 
