@@ -8,8 +8,8 @@ LDFLAGS := -s -w -X $(CLI).linkedVersion=$(VERSION) -X $(CLI).linkedCommit=$(COM
 RELEASE := skillmend_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 DIST := dist
 INTEGRATION := go test -count=1 -v ./pipeline/internal/integration
-# These tests repeat one check many times: for each simulated night, each point at which to kill a process, or each output.
-SLOW := ^Test(SimulatedMergedEdits|SimulatedOverlays|ASteadySkillIsSeldomRising|StoppedAtEachStep|NoOutletShowsAPlantedSecret)$$
+# These tests each run many nights or analyses, and take ten seconds or more.
+SLOW := ^($(shell paste -s -d '|' .ci/slow-tests))$$
 
 .PHONY: build demo test test-slow lint integration integration-llm integration-spark integration-platforms bench bench-quality dist
 
