@@ -109,7 +109,7 @@ func printProposal(out io.Writer, cfg *config.Config, p *proposal.Proposal, impa
 	printSection(out, "What changed", append(proseLines(p.ChangeSummary), "Written by "+p.Author+"."))
 	printSection(out, "Replay", append([]string{p.Replay.Headline()}, p.Replay.Notes()...))
 	printSection(out, "Cases that it broke", brokenCases(p.Replay))
-	printSection(out, "What was checked", verificationLines(p.Verification))
+	printSection(out, "What was checked", verificationLines(p.Verification, p.Replay))
 	if impact != nil {
 		printSection(out, "Impact", append([]string{fmt.Sprintf("%s: %d of %d runs %s before, and %d of %d after", impact.Verdict,
 			impact.BeforeFailureCount, impact.BeforeTotalCount, impact.Event(), impact.AfterFailureCount, impact.AfterTotalCount)}, impact.Notes()...))
@@ -151,7 +151,7 @@ func proseLines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func verificationLines(v *proposal.Verification) []string {
+func verificationLines(v *proposal.Verification, replay *proposal.Replay) []string {
 	if v == nil {
 		return []string{"No checks are on record."}
 	}
@@ -159,7 +159,7 @@ func verificationLines(v *proposal.Verification) []string {
 	for _, e := range v.Evaluations {
 		lines = append(lines, fmt.Sprintf("%s %s: old %g, new %g", e.Kind, e.Name, e.OldScore, e.NewScore))
 	}
-	if len(v.Evaluations) == 0 {
+	if replayed := replay != nil && len(replay.Cases) > 0; !replayed && len(v.Evaluations) == 0 {
 		lines = append(lines, "The edit was not evaluated.")
 	}
 	return lines

@@ -77,7 +77,8 @@ func TestWorkedExamplesAreProvenWithNoEditor(t *testing.T) {
 	}
 	// Of the two texts that cure it, the shorter won.
 	wantText(t, p.Read("overlays/red/skills/echo.md"), "Input: word", "!answer alone")
-	wantText(t, p.Exec("skillmend", "proposals", "show", made.ID), "Proven in replay: 10 of 30 unseen cases passed before, 30 after.", "It fixed 20 and broke 0, and adds about")
+	wantText(t, p.Exec("skillmend", "proposals", "show", made.ID), "Proven in replay: 10 of 30 unseen cases passed before, 30 after.", "It fixed 20 and broke 0, and adds about",
+		"!not evaluated")
 	wantText(t, p.Read(reportHTML), "Case by case", "<b>Chosen</b>")
 }
 
