@@ -8,7 +8,7 @@ LDFLAGS := -s -w -X $(CLI).linkedVersion=$(VERSION) -X $(CLI).linkedCommit=$(COM
 RELEASE := skillmend_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 DIST := dist
 INTEGRATION := go test -count=1 -v ./pipeline/internal/integration
-# These tests each run many nights or analyses, and take ten seconds or more.
+# These tests each run several nights or analyses, and take five seconds or more.
 SLOW := ^($(shell paste -s -d '|' .ci/slow-tests))$$
 
 .PHONY: build demo test test-slow lint integration integration-llm integration-spark integration-platforms bench bench-quality dist
