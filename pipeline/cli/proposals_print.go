@@ -159,7 +159,7 @@ func verificationLines(v *proposal.Verification, replay *proposal.Replay) []stri
 	for _, e := range v.Evaluations {
 		lines = append(lines, fmt.Sprintf("%s %s: old %g, new %g", e.Kind, e.Name, e.OldScore, e.NewScore))
 	}
-	if replayed := replay != nil && len(replay.Cases) > 0; !replayed && len(v.Evaluations) == 0 {
+	if !replay.HasCases() && len(v.Evaluations) == 0 {
 		lines = append(lines, "The edit was not evaluated.")
 	}
 	return lines

@@ -97,10 +97,13 @@ func (r *Replay) Passes(kind string) string {
 	return fmt.Sprintf("%d of %s passed before, %d after", before, english.Plural(len(r.Cases), kind+"case", ""), after)
 }
 
+// HasCases tells whether any logged run was replayed. r may be nil.
+func (r *Replay) HasCases() bool { return r != nil && len(r.Cases) > 0 }
+
 // Headline says whether the edit is proven, in a sentence that holds counts alone. r may be nil.
 func (r *Replay) Headline() string {
 	switch {
-	case r == nil || len(r.Cases) == 0:
+	case !r.HasCases():
 		return "The edit is not proven: no logged run was replayed."
 	case r.Proven:
 		return "Proven in replay: " + r.Passes("unseen ") + "."
@@ -113,7 +116,7 @@ func (r *Replay) Notes() (notes []string) {
 	if r == nil {
 		return nil
 	}
-	if len(r.Cases) > 0 {
+	if r.HasCases() {
 		size := "adds about " + english.Plural(r.AddedTokens, "token", "") + " to"
 		if r.AddedTokens < 0 {
 			size = "takes about " + english.Plural(-r.AddedTokens, "token", "") + " off"

@@ -58,23 +58,22 @@ func (db *DB) saveManifest(ctx context.Context, dir string) error {
 	return os.WriteFile(filepath.Join(dir, manifestFile), text, lake.FileMode)
 }
 
-// ReuseResults has a session over the window's days read the marts of the last analysis, if those are current, and tells whether it does.
+// ReuseResults has a session over the window's days read the marts of the last analysis, if those are current.
 // Their window must be as long as the session's. It may end up to maxLag earlier, if the lake has no run in between,
 // and then becomes the session's own. maxLag is at most a day, which is how far an analysis reads ahead. Call it before the first statement.
-func (db *DB) ReuseResults(maxLag time.Duration) bool {
+func (db *DB) ReuseResults(maxLag time.Duration) {
 	dir, saved, ok := db.currentResults()
 	lag := db.window.End.Sub(saved.Window.End)
 	if !ok || lag < 0 || lag > min(maxLag, lookahead) || !saved.Window.Start.Add(lag).Equal(db.window.Start) {
-		return false
+		return
 	}
 	if saved.NextRunAt != nil && !saved.NextRunAt.After(db.window.End) {
-		return false
+		return
 	}
 	if edits, err := db.fingerprintEdits(saved.Window); err != nil || edits != saved.Edits {
-		return false
+		return
 	}
 	db.reuse(dir, saved.Window)
-	return true
 }
 
 // currentResults returns the folder of the last analysis, if its inputs are those of the session.

@@ -102,7 +102,7 @@ func (o *offer) authorship(name func(string) string) string {
 func (o *offer) checks(name func(string) string) string {
 	var sentences []string
 	switch replay := o.p.Replay; {
-	case replay != nil && len(replay.Cases) > 0:
+	case replay.HasCases():
 		// The lead of a proven edit has its counts.
 		if !replay.Proven || o.kind != mend {
 			sentences = append(sentences, o.replayText())
