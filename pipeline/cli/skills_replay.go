@@ -38,7 +38,12 @@ func (r replayEvaluator) Evaluate(ctx context.Context, before, after *skills.Ski
 	if _, err := os.Stat(before.CasesPath()); errors.Is(err, fs.ErrNotExist) || r.cfg.Replay.Trials == 0 {
 		return nil, nil
 	}
-	if r.model == nil || r.cfg.ReplayLLM().BaseURL == "" && len(before.Tools) > 0 {
+	tools := before.Tools
+	// A file that does not load is reported when it is replayed.
+	if file, err := replay.Read(before.CasesPath()); err == nil {
+		tools = file.OfferedTools(before)
+	}
+	if r.model == nil || r.cfg.ReplayLLM().BaseURL == "" && len(tools) > 0 {
 		r.log.Infof("the cases of %s are not replayed: that needs a model at replay.base_url or llm.base_url", before.Name)
 		return nil, nil
 	}

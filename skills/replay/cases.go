@@ -226,6 +226,21 @@ func (f *File) Tools() map[string]llm.Tool {
 	return tools
 }
 
+// OfferedTools are the skill's own. A skill that lists none runs with its client's tools, so it gets those that the file describes or has results for.
+func (f *File) OfferedTools(s *skills.Skill) []string {
+	if len(s.Tools) > 0 {
+		return s.Tools
+	}
+	names := slices.Collect(maps.Keys(f.tools))
+	for _, c := range f.ready() {
+		for _, result := range c.Results {
+			names = append(names, result.Tool)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func (f *File) ready() []testCase {
 	return slices.DeleteFunc(slices.Clone(f.cases), func(c testCase) bool { return c.Draft })
 }
@@ -242,9 +257,10 @@ func Lint(s *skills.Skill) []skills.Problem {
 		return []skills.Problem{{Path: path, Line: found.line, Severity: skills.Error, Rule: "cases", Message: found.message}}
 	}
 	var problems []skills.Problem
+	offered := f.OfferedTools(s)
 	for _, c := range f.ready() {
 		for _, tool := range slices.Compact(slices.Sorted(slices.Values(c.Expect.tools()))) {
-			if !slices.Contains(s.Tools, tool) {
+			if !slices.Contains(offered, tool) {
 				message := fmt.Sprintf("the case %q expects a call of %s, which is not among the skill's tools", c.Name, tool)
 				problems = append(problems, skills.Problem{Path: path, Line: c.line, Severity: skills.Error, Rule: "cases", Message: message})
 			}

@@ -91,8 +91,8 @@ func draftOf(s *skills.Skill, run FailedRun) testCase {
 			draft.Message = clean(step.Content)
 		case step.Kind == finding.UserStep && len(draft.Then) < maxDraftResults:
 			draft.Then = append(draft.Then, clean(step.Content))
-		// Replay refuses any other tool before it would look for a result.
-		case step.Kind == finding.ToolStep && slices.Contains(s.Tools, step.ToolName) && len(draft.Results) < maxDraftResults:
+		// Where the skill lists its tools, replay refuses any other before it would look for a result.
+		case step.Kind == finding.ToolStep && step.ToolName != "" && (len(s.Tools) == 0 || slices.Contains(s.Tools, step.ToolName)) && len(draft.Results) < maxDraftResults:
 			draft.Results = append(draft.Results, recordingOf(step))
 		}
 	}
@@ -100,7 +100,7 @@ func draftOf(s *skills.Skill, run FailedRun) testCase {
 }
 
 func recordingOf(call finding.Step) recording {
-	result := recording{Tool: call.ToolName}
+	result := recording{Tool: inert.Line(clean(call.ToolName))}
 	var arguments map[string]json.RawMessage
 	if json.Unmarshal([]byte(clean(call.Arguments)), &arguments) == nil && len(arguments) > 0 {
 		result.When = map[string]jsonValue{}

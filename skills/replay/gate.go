@@ -33,10 +33,14 @@ type Score struct {
 
 // Run scores a skill on each case of f that is no draft. A model that fails is an error, never a score.
 func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error) {
+	return g.run(ctx, s, f.OfferedTools(s), f)
+}
+
+func (g Gate) run(ctx context.Context, s *skills.Skill, offered []string, f *File) ([]Score, error) {
 	cases, trials := f.ready(), g.Settings.Trials
 	// Recorded tools take no time, so the skill's limit would measure only the server's speed and retries.
 	untimed := *s
-	untimed.TimeoutSeconds = 0
+	untimed.TimeoutSeconds, untimed.Tools = 0, offered
 	unmet := make([]string, len(cases)*trials)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(g.Settings.Parallel, 1))
@@ -97,7 +101,12 @@ func (g Gate) Evaluate(ctx context.Context, old, edited *skills.Skill) ([]propos
 	if err != nil {
 		return nil, err
 	}
-	after, err := g.Run(ctx, edited, f)
+	// An edit that takes the last tool off the list has none.
+	offered := edited.Tools
+	if len(old.Tools) == 0 {
+		offered = f.OfferedTools(edited)
+	}
+	after, err := g.run(ctx, edited, offered, f)
 	if err != nil {
 		return nil, err
 	}

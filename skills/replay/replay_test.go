@@ -135,6 +135,27 @@ func TestADraftHasARunsTurnsAndArguments(t *testing.T) {
 	check(t, fmt.Sprint(f.cases[0].Message, f.cases[0].Then, f.cases[0].Results[0].When), `one[two] map[id:7 to:{"b":["x"]}]`)
 }
 
+func TestASkillThatListsNoToolsGetsThoseOfItsCases(t *testing.T) {
+	listed := skillWith(t, "", "a")
+	bare := *listed
+	bare.Tools = nil
+	doc, _, err := (&File{}).Draft(&bare, []FailedRun{{TraceID: "t", Steps: []finding.Step{
+		{Kind: finding.UserStep, Content: "one"}, {Kind: finding.ToolStep, ToolName: "a", Result: "found"},
+	}}}, 1)
+	must(t, err)
+	checked := strings.NewReplacer("    draft: true\n", "", " calls: []", " calls: [a]").Replace(doc)
+	must(t, Append(bare.CasesPath(), checked))
+	check(t, len(Lint(&bare)), 0)
+	check(t, strings.Contains(checked, "result: found"), true)
+	got, err := gate.Evaluate(t.Context(), &bare, &bare)
+	must(t, err)
+	check(t, []float64{got[0].OldScore, got[0].NewScore}, []float64{2, 2})
+	// Taking the last tool off the list is a loss.
+	got, err = gate.Evaluate(t.Context(), listed, &bare)
+	must(t, err)
+	check(t, []float64{got[0].OldScore, got[0].NewScore}, []float64{2, 0})
+}
+
 func TestEvaluateScoresBothTextsAndNeverAnOutage(t *testing.T) {
 	old := skillWith(t, "cases:\n- {name: one, message: m, expect: {calls: a}}\n- {name: later, draft: true}\n---\ncases: [{name: two, message: m, expect: {calls: b}}]", "a")
 	got, err := gate.Evaluate(t.Context(), old, skillWith(t, "", "b"))
