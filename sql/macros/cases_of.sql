@@ -1,12 +1,13 @@
 -- The runs in a view that are sampled as replay cases: for each subject and side, up to half of replay.max_runs that went wrong, and as many others.
 -- The view has window_runs' columns, a number for the subject, and went_wrong. A unit is a task, or else a conversation.
+-- A conversation of several tasks belongs whole to the unit of the first of their ids.
 -- Half of the units are held out, and no other case shares a task or a conversation with theirs.
 (chosen_runs) as table
 with runs as materialized (
     select
         run_id, context_id, skill_name, task_id, subject, went_wrong,
         conversation_key(context_id, conversation_id, trace_id, run_id) as conversation,
-        md5(coalesce(task_id, min(task_id) over (partition by subject, conversation), conversation::varchar)) as unit
+        md5(coalesce(min(task_id) over (partition by subject, conversation), conversation::varchar)) as unit
     from query_table(chosen_runs)
     where step_count between 2 and 120 and cause is distinct from 'environment' and outcome <> 'UNKNOWN'
 ),
@@ -29,7 +30,7 @@ ranked as materialized (
         select *, row_number() over (partition by subject, unit, went_wrong order by md5(run_id)) as turn
         from runs
         join sides using (subject, unit)
-        qualify not held_out or bool_and(held_out) over (partition by subject, conversation)
+        qualify not held_out or task_id is null or bool_and(held_out) over (partition by subject, task_id)
     )
     qualify rank <= (select least(max_replays // 2, 500) from analysis_settings)
 )
