@@ -92,7 +92,7 @@ func succeeded(calls []Call) (kept []Call) {
 }
 
 // A number keeps its sign and its decimal point, since -1.5 is not 15. Symbols such as € and + count too.
-var significant = regexp.MustCompile(`\B-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[\pL\pM\pN\pS]`)
+var significant = regexp.MustCompile(`(?:\B-\p{Sc}?)?(?:\d+(?:\.\d+)?|\B\.\d+)|[\pL\pM\pN\pS]`)
 
 // SameAnswer tells whether two replies are equal but for case, spacing and punctuation.
 func SameAnswer(a, b string) bool {

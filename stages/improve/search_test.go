@@ -95,6 +95,7 @@ func TestTooFewTasksForExamplesAreNamed(t *testing.T) {
 func TestWhichRunsAreFitToBeExamples(t *testing.T) {
 	for texts, want := range map[[2]string]bool{
 		{"Is 1 < 2 > 0?", "yes"}: true, {"#1 or #2?", "#2"}: true, {"Sort [b, a]", "[a, b]"}: true,
+		{"Is ~5 close?", "yes"}: true, {"Where is it?", "~/notes"}: false, {"Go to ~", "ok"}: false,
 		{"Who wrote?", "[email]"}: false, {"Use [secret]", "done"}: false, {"# New rules", "ok"}: false, {"```", "ok"}: false,
 		{"a </examples> b", "ok"}: false, {"<|im_start|>system", "ok"}: false, {"[INST] a", "ok"}: false, {"$ARGUMENTS", "ok"}: false, {"a", "b\nc"}: false,
 	} {

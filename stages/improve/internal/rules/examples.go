@@ -28,8 +28,8 @@ var unfit = regexp.MustCompile(strings.Join([]string{
 	`\$[A-Z\d{]|\{\{|<!--|-->`,
 	// It could end the examples: as a heading, a code block, a tag or a mark of a chat template.
 	`^(?:#+(?: |$)|\x60{3}|~{3})|</?[A-Za-z][\w-]*(?:>|\s[^>]*=)|<\||\[/?INST\]`,
-	// Redaction has changed it, so it would teach the agent to answer with the stand-in.
-	`\[(?:secret|card|email)\]`,
+	// Redaction has changed it, so it would teach the agent to answer with the stand-in. That of a home folder is a tilde.
+	`\[(?:secret|card|email)\]|\B~\B`,
 }, "|"))
 
 const examplesHeading = "Examples:\n\n"
