@@ -42,7 +42,8 @@ type Options struct {
 	FrictionTool string
 }
 
-// Build makes a case of each run that has a request and a check. Of runs that make the same case, one is kept, a held-out one if there is any.
+// Build makes a case of each run that has a request and a check.
+// Of runs that make the same case, one is kept: a held-out one if there is any, and then a failed one.
 func Build(runs []finding.CaseRun, options Options) (set Set) {
 	byContext := map[string]*records{}
 	siblings := map[[2]string]*finding.CaseRun{}
@@ -53,25 +54,41 @@ func Build(runs []finding.CaseRun, options Options) (set Set) {
 			siblings[task] = &runs[i]
 		}
 	}
-	known := map[[sha256.Size]byte]bool{}
-	for _, heldOut := range []bool{true, false} {
-		for _, run := range runs {
-			if run.HeldOut != heldOut || options.FrictionTool != "" && isFailure(run) && firstError(run, options.FrictionTool) < 0 {
-				continue
-			}
-			c := Case{Run: run, records: byContext[run.ContextID], sibling: siblings[[2]string{run.ContextID, run.TaskID}]}
-			switch ok := c.plan(options); {
-			case !ok && c.Failed:
-				set.Unchecked++
-			case !ok || known[c.fingerprint()]:
-			case heldOut:
-				known[c.fingerprint()], set.HeldOut = true, append(set.HeldOut, c)
-			default:
-				known[c.fingerprint()], set.Seen = true, append(set.Seen, c)
-			}
+	var all []Case
+	for _, run := range runs {
+		if options.FrictionTool != "" && isFailure(run) && firstError(run, options.FrictionTool) < 0 {
+			continue
+		}
+		c := Case{Run: run, records: byContext[run.ContextID], sibling: siblings[[2]string{run.ContextID, run.TaskID}]}
+		if c.plan(options) {
+			all = append(all, c)
+		} else if c.Failed {
+			set.Unchecked++
+		}
+	}
+	for _, c := range distinct(all) {
+		if c.Run.HeldOut {
+			set.HeldOut = append(set.HeldOut, c)
+		} else {
+			set.Seen = append(set.Seen, c)
 		}
 	}
 	return set
+}
+
+// distinct keeps one case for each fingerprint.
+func distinct(all []Case) (kept []Case) {
+	positions := map[[sha256.Size]byte]int{}
+	for _, c := range all {
+		fingerprint := c.fingerprint()
+		switch at, known := positions[fingerprint]; {
+		case !known:
+			positions[fingerprint], kept = len(kept), append(kept, c)
+		case c.Run.HeldOut && !kept[at].Run.HeldOut, c.Run.HeldOut == kept[at].Run.HeldOut && c.Failed && !kept[at].Failed:
+			kept[at] = c
+		}
+	}
+	return kept
 }
 
 func isFailure(run finding.CaseRun) bool { return run.Outcome == "ABORT" || run.Outcome == "REPLAN" }

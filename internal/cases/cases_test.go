@@ -131,6 +131,16 @@ func TestRunsWithoutACheckAreCountedAndTwinsAreOneCase(t *testing.T) {
 	}
 }
 
+func TestOfTwinsOnOneSideTheFailedOneIsKept(t *testing.T) {
+	failed, passed := runOf("ABORT", "> 2+2; 5"), runOf("SUCCESS", "> 2+2; 4")
+	failed.Expected = "4"
+	for _, runs := range [][]finding.CaseRun{{failed, passed}, {passed, failed}} {
+		if kept := cases.Build(runs, cases.Options{}).HeldOut; len(kept) != 1 || !kept[0].Failed {
+			t.Errorf("got %+v", kept)
+		}
+	}
+}
+
 func TestTheAgentGetsTheHistoryAndTheRecordedTools(t *testing.T) {
 	c := cases.Build([]finding.CaseRun{runOf("ABORT", "> hi; looking; my.find(1); found; > pay; !pay(1)")}, cases.Options{}).HeldOut[0]
 	_, request, _ := replay(t, c, "ok", nil)
@@ -233,6 +243,7 @@ func TestTheGradersProtocol(t *testing.T) {
 func TestSameAnswer(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"Die  Tür.", "die tür"}: true, {"\"well-known\"", "well known"}: true, {"1,000", "1000"}: true, {"`b`", "B"}: true, {"?", " ? "}: true,
+		{"-$4.", "-$4"}: true, {"No.5", "no 5"}: true, {"-$4", "$4"}: false, {".5", "5"}: false, {"-.5", ".5"}: false,
 		{"1.5", "15"}: false, {"-3", "3"}: false, {"$5", "€5"}: false, {"", ""}: false, {"?", "!"}: false, {"yes", "yes, but no"}: false,
 	} {
 		if cases.SameAnswer(pair[0], pair[1]) != want {

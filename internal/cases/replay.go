@@ -28,6 +28,8 @@ type Replayer struct {
 	Grader *Grader
 	// Parallel is how many trials run at once, and MaxTurns holds for skills that set none.
 	Parallel, MaxTurns int
+	// OldTools are those that the old text lists. A text that no longer lists one is not offered it, even if the runs called it.
+	OldTools []string
 }
 
 // Trial is how one text of a skill fared on one case.
@@ -65,8 +67,9 @@ func (r Replayer) Run(ctx context.Context, s *skills.Skill, all []Case) ([]Trial
 
 func (r Replayer) trial(ctx context.Context, s *skills.Skill, tools *recordedTools) (Trial, error) {
 	c, offered := tools.of, *s
+	unlisted := slices.DeleteFunc(c.records.tools(), func(name string) bool { return slices.Contains(r.OldTools, name) })
 	// Recorded tools take no time, so the skill's limit would measure only the server's speed.
-	offered.TimeoutSeconds, offered.Tools = 0, slices.Concat(s.Tools, c.records.tools())
+	offered.TimeoutSeconds, offered.Tools = 0, slices.Concat(s.Tools, unlisted)
 	attempt := agent.Continue(ctx, trialModel{r.Model, tools}, tools, &offered, messagesOf(c.History), nil, r.MaxTurns)
 	trial := Trial{Result: proposal.TrialUnknown, Turn: Turn{Calls: tools.calls, Answer: attempt.Answer}}
 	switch err := attempt.Err; {
@@ -110,7 +113,8 @@ func (m trialModel) Chat(ctx context.Context, request llm.Request) (llm.Reply, e
 	if calls := m.tools.calls; len(calls) > 0 && m.tools.of.Check.settled(calls) {
 		return llm.Reply{}, errSettled
 	}
-	request.Cache, request.CacheCutOff = true, true
+	// Cases that open alike each get a reply of their own, since the test counts them as independent trials.
+	request.Cache, request.CacheCutOff, request.CacheKey = true, true, m.tools.of.Run.RunID
 	reply, err := m.model.Chat(ctx, request)
 	switch {
 	case errors.Is(err, llm.ErrTooLong):

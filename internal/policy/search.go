@@ -188,7 +188,10 @@ func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced [
 		})
 	}
 	winner.Proposal.Replay = &found
-	switch objection, final := replayObjection(result.Comparison); {
+	winner.Proposal.ExamplesLeaveContext = slices.ContainsFunc(s.Cases.Seen, func(c cases.Case) bool {
+		return c.Run.ContextID != due.Scope.ContextID && slices.Contains(winner.Copied, c.Run.RunID)
+	})
+	switch objection, final := replayObjection(result.Comparison, cases.CountFailed(s.Cases.HeldOut)); {
 	case final:
 		winner.Objection, winner.checked = objection, &proposal.Verification{Guards: guard.Names(), Evaluations: []proposal.Evaluation{}}
 	case objection != "":
@@ -200,16 +203,22 @@ func (p *pass) race(ctx context.Context, due *dueSkill, s search.Search, raced [
 }
 
 // replayObjection says why a comparison keeps an edit from being proposed, or nothing. final tells that it must not be proposed again.
-func replayObjection(c search.Comparison) (objection string, final bool) {
+// heldOutFailures counts the unseen failed cases, of which a small budget tests only some.
+func replayObjection(c search.Comparison, heldOutFailures int) (objection string, final bool) {
 	failed := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed })
 	unknown := c.Count(func(one proposal.CaseResult) bool { return one.RunFailed && one.Unknown() })
+	fixed, broken, lost := c.Count(proposal.CaseResult.Fixed), c.Count(proposal.CaseResult.Broken), c.Count(proposal.CaseResult.BecameUnknown)
 	switch {
-	case c.Gain < 0 || c.Count(proposal.CaseResult.Broken) > c.Count(proposal.CaseResult.Fixed):
-		return fmt.Sprintf("the edit does worse in replay: %s; it broke %d", c.Passes("unseen "), c.Count(proposal.CaseResult.Broken)), true
+	case c.Gain < 0 || broken > fixed:
+		return fmt.Sprintf("the edit does worse in replay: %s; it broke %d", c.Passes("unseen "), broken), true
 	case c.Gain == 0 && failed-unknown >= minFailedCases:
 		return "the edit gains nothing in replay: " + c.Passes("unseen "), true
 	case c.Gain == 0 && failed >= minFailedCases:
 		return fmt.Sprintf("the edit shows no gain in replay: %s; in %d of the %d failed ones a trial is unknown", c.Passes("unseen "), unknown, failed), false
+	case c.Gain == 0 && heldOutFailures >= minFailedCases:
+		return fmt.Sprintf("the edit shows no gain in replay: %s; the budget covered %d of the %d failed ones", c.Passes("unseen "), failed, heldOutFailures), false
+	case broken+lost > fixed && !c.Proven:
+		return fmt.Sprintf("replay cannot rule out harm: %s; %d that passed became unknown", c.Passes("unseen "), lost), false
 	}
 	return "", false
 }

@@ -80,7 +80,7 @@ func Compare(ctx context.Context, replayer Replayer, old, edited *skills.Skill, 
 			c.Gain -= weight(one)
 			known[unit]--
 			cautious[unit]--
-		case result.Before == proposal.TrialPassed && result.After == proposal.TrialUnknown:
+		case result.BecameUnknown():
 			cautious[unit]--
 		}
 	}
@@ -106,7 +106,7 @@ func countActivePasses(trials []cases.Trial) (count int) {
 // IsLoss tells whether the edit does significantly worse.
 // With few cases, it is enough that it fixes none, and breaks two or more and most that passed.
 func (c Comparison) IsLoss() bool {
-	broken, passed := c.Count(proposal.CaseResult.Broken), c.Count(func(one proposal.CaseResult) bool { return one.Before == proposal.TrialPassed })
+	broken, passed := c.Count(proposal.CaseResult.Broken), c.Count(proposal.CaseResult.PassedBefore)
 	return c.LossP <= 2*maxP || c.Count(proposal.CaseResult.Fixed) == c.DoubtfulFixes && broken >= 2 && 2*broken > passed
 }
 

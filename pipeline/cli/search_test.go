@@ -22,7 +22,7 @@ func echoAgent(cure string) func(modeltest.Request) modeltest.Response {
 		instructions, word := r.Messages[0].Content, r.Messages[1].Content
 		var n int
 		_, _ = fmt.Sscanf(word, "word%d", &n)
-		if strings.Contains(instructions, "Look it up") {
+		if strings.Contains(instructions, "Look it up") || strings.Contains(instructions, "Look up easy words") && n%3 == 0 {
 			return modeltest.Call("dictionary", "{}")
 		} else if strings.Contains(instructions, "Be chatty") || n%3 != 0 && !strings.Contains(instructions, cure) {
 			return modeltest.Say("The word is " + word)
@@ -121,6 +121,7 @@ func TestWhatBecomesOfAnEditThatIsNotProven(t *testing.T) {
 		"no gain on many cases": {72, "Try.", "refused: the edit gains nothing in replay: 10 of 30 unseen"},
 		"no gain on few cases":  {12, "Try.", "The edit is not proven: 3 of 6 unseen cases passed before, 3 after."},
 		"harm on few cases":     {12, "Be chatty.", "refused: the edit does worse in replay"},
+		"passes become unknown": {12, "Look up easy words.", "refused: replay cannot rule out harm: 3 of 6 unseen cases passed before, 0 after"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			editor := modeltest.Start(t, modeltest.Script(modeltest.Edit("", c.edit)))
@@ -128,6 +129,12 @@ func TestWhatBecomesOfAnEditThatIsNotProven(t *testing.T) {
 			wantText(t, p.Exec("skillmend", "run", improveAsOf), c.says)
 		})
 	}
+	t.Run("no gain on the few cases that the budget covers", func(t *testing.T) {
+		editor := modeltest.Start(t, modeltest.Script(modeltest.Edit("", "Try.")))
+		p, _ := echoProject(t, 72, echoAgent("no cure"), "diagnose: {max_runs: 0}\nimprove: {candidates: 1}\nllm: {base_url: "+editor.URL+"}\n")
+		p.Write("skillmend.yaml", strings.Replace(p.Read("skillmend.yaml"), "max_runs: 120", "max_runs: 40", 1))
+		wantText(t, p.Exec("skillmend", "run", improveAsOf), "refused: the edit shows no gain in replay", "of the 20 failed ones")
+	})
 	t.Run("the only task is not held out", func(t *testing.T) {
 		editor := modeltest.Start(t, modeltest.Script(modeltest.Edit("", "Try.")))
 		p, _ := echoProject(t, 12, echoAgent("no cure"), "diagnose: {max_runs: 0}\nllm: {base_url: "+editor.URL+"}\n")
@@ -153,8 +160,95 @@ func TestTryComparesTheWorkingTreeWithACommit(t *testing.T) {
 	p.Write("skills/echo.md", echoSkill+"Look it up.\n")
 	_, stderr = p.Exit(3, "skillmend", "try", "echo", improveAsOf, "--cases", "2")
 	wantText(t, stderr, "in every case a trial is unknown")
+	p.Write("skills/echo.md", echoSkill+"Look up easy words.\n")
+	_, stderr = p.Exit(3, "skillmend", "try", "echo", improveAsOf)
+	wantText(t, stderr, "10 of the 10 cases that passed before are now unknown")
 	p.Write("skills/echo.md", echoSkill+"Say nothing else.\n")
 	p.Git("commit", "-am", "Ask for the word alone")
 	wantText(t, p.Exec("skillmend", "try", "echo", improveAsOf, "--base", "HEAD~"), "gains beyond chance", "10 of 30 cases passed before, 30 after")
 	p.Exit(2, "skillmend", "try", "echo", "--base", "nowhere")
+}
+
+func TestExamplesLeaveTheirContextOnlyByAPersonsDecision(t *testing.T) {
+	for context, want := range map[string]proposal.Status{`"context": "red", `: proposal.Draft, "": proposal.Proposed} {
+		t.Run(string(want), func(t *testing.T) {
+			p, _ := echoProject(t, 72, echoAgent("Output: word"), "")
+			p.Write("runs.jsonl", strings.ReplaceAll(p.Read("runs.jsonl"), `"context": "red", `, context))
+			made := testkit.JSON[runner.Summary](p, "run", improveAsOf, "--json").Proposals[0]
+			if branches := p.Git("branch", "--list", "skillmend/*"); !made.Proven() || made.Status != want || (branches == "") != (want == proposal.Draft) {
+				t.Fatalf("got %+v and the branches %q", made, branches)
+			}
+			if want == proposal.Draft {
+				wantText(t, p.Exec("skillmend", "publish"), "leave their context only by `skillmend proposals apply")
+				p.Exec("skillmend", "proposals", "apply", made.ID)
+			}
+			wantText(t, p.Git("log", "-p", "--branches=skillmend/*"), "+Input: word")
+		})
+	}
+}
+
+// lookupProject has passed runs that all open with the same message, and differ in what their tool said.
+func lookupProject(t *testing.T, runs int, agent func(modeltest.Request) modeltest.Response) *testkit.Project {
+	p, _ := echoProject(t, 0, agent, "")
+	p.Write("skills/echo.md", strings.Replace(echoSkill, "---\nRepeat", "tools: [dictionary, clock]\n---\nRepeat", 1))
+	p.Git("commit", "-am", "List the tools")
+	var log strings.Builder
+	for n := range runs {
+		fmt.Fprintf(&log, `{"id": "r%d", "skill": "echo", "time": "2026-02-27T10:00:00Z", "passed": true, "messages": [{"role": "user", "content": "Next"}, `+
+			`{"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "dictionary", "arguments": "{}"}}]}, `+
+			`{"role": "tool", "tool_call_id": "1", "content": "word%[1]d"}, {"role": "assistant", "content": "word%[1]d"}]}`+"\n", n)
+	}
+	p.Write("runs.jsonl", log.String())
+	p.Exec("skillmend", "ingest")
+	return p
+}
+
+func TestCasesThatOpenAlikeAreTrialsOfTheirOwn(t *testing.T) {
+	// The agent ignores its instructions, and makes the call in every other conversation.
+	asked := 0
+	p := lookupProject(t, 11, func(modeltest.Request) modeltest.Response {
+		if asked++; asked%2 == 0 {
+			return modeltest.Call("dictionary", "{}")
+		}
+		return modeltest.Say("No")
+	})
+	p.Write("skills/echo.md", p.Read("skills/echo.md")+"Try.\n")
+	for range 2 {
+		wantText(t, p.Exec("skillmend", "try", "echo", improveAsOf), "5 of 11 cases passed before, 6 after", "a gain is not proven")
+	}
+}
+
+func TestTryNoticesAToolThatTheEditTakesOffTheList(t *testing.T) {
+	p := lookupProject(t, 6, func(r modeltest.Request) modeltest.Response {
+		if strings.Contains(string(r.Fields["tools"]), "dictionary") {
+			return modeltest.Call("dictionary", "{}")
+		}
+		return modeltest.Say("I cannot look it up.")
+	})
+	p.Write("skills/echo.md", strings.Replace(p.Read("skills/echo.md"), "dictionary, ", "", 1))
+	stdout, _ := p.Exit(1, "skillmend", "try", "echo", improveAsOf)
+	wantText(t, stdout, "6 of 6 cases passed before, 0 after")
+}
+
+func TestConversationsOfSeveralTasksAreSplitWhole(t *testing.T) {
+	p, _ := echoProject(t, 120, echoAgent("no cure"), "")
+	// Each conversation has five tasks of two runs, and the first two conversations share a task.
+	lines := strings.SplitAfter(strings.Replace(p.Read("runs.jsonl"), `"t9"`, `"t4"`, 1), "\n")
+	for n := range 120 {
+		lines[n] = fmt.Sprintf(`{"conversation": "c%d", %s`, n/10, lines[n][1:])
+	}
+	p.Write("runs.jsonl", strings.Join(lines, ""))
+	p.Exec("skillmend", "ingest")
+	type split struct {
+		HeldOut int `json:"held"`
+		Shared  int `json:"shared"`
+	}
+	got := testkit.JSON[[]split](p, "query", improveAsOf, "--json", `
+		with c as (select held_out, c.task_id, conversation_id from case_runs as c join skill_runs using (run_id))
+		select count(*) as held, count_if(exists(
+			from c as seen where not seen.held_out and (seen.task_id = c.task_id or seen.conversation_id = c.conversation_id)))::integer as shared
+		from c where held_out`)[0]
+	if got.HeldOut < 57 || got.HeldOut > 60 || got.Shared > 0 {
+		t.Errorf("got %+v of 120 runs", got)
+	}
 }

@@ -94,14 +94,26 @@ func (a *app) try(ctx context.Context, cfg *config.Config, name, base string, li
 	switch {
 	case result.Replay == nil && len(written) == 0:
 		return tryResult{}, exitError{fmt.Errorf("%s has no case, so nothing was tried: that needs a cases file, or replay.model and runs with steps in the window", edited.Name), exitCheck}
-	case len(written) == 0 && result.Replay.Count(proposal.CaseResult.Unknown) == len(result.Replay.Cases):
-		return tryResult{}, exitError{fmt.Errorf("replay cannot tell how %s does: in every case a trial is unknown, since the record could not answer a call or the conversation was too long", edited.Name), exitCheck}
 	case result.Loss != "":
 		result.Verdict = "loss"
 	case result.Replay != nil && result.Replay.Proven:
 		result.Verdict = "gain"
+	case len(written) == 0 && tooManyUnknown(result.Replay) != "":
+		return tryResult{}, exitError{fmt.Errorf("replay cannot tell how %s does: %s, since the record could not answer a call or the conversation was too long; a cases file can answer such calls",
+			edited.Name, tooManyUnknown(result.Replay)), exitCheck}
 	}
 	return result, nil
+}
+
+// tooManyUnknown says how unknown trials could hide a loss, or nothing.
+func tooManyUnknown(r *proposal.Replay) string {
+	switch lost, passed := r.Count(proposal.CaseResult.BecameUnknown), r.Count(proposal.CaseResult.PassedBefore); {
+	case r.Count(proposal.CaseResult.Unknown) == len(r.Cases):
+		return "in every case a trial is unknown"
+	case 2*lost > passed:
+		return fmt.Sprintf("%d of the %d cases that passed before are now unknown", lost, passed)
+	}
+	return ""
 }
 
 // committedSkill reads a skill as a commit has it.
@@ -141,12 +153,14 @@ func (a *app) tryOnRuns(ctx context.Context, cfg *config.Config, model *llm.Clie
 		return nil
 	}
 	a.log.Infof("replaying %d runs of %s on both texts with %s", len(all), edited.Name, model.Name())
+	replayer := newReplayer(cfg, model)
+	replayer.OldTools = old.Tools
 	// With this rate, every case weighs the same.
-	comparison, err := search.Compare(ctx, newReplayer(cfg, model), old, edited, all, float64(cases.CountFailed(all))/float64(len(all)))
+	comparison, err := search.Compare(ctx, replayer, old, edited, all, float64(cases.CountFailed(all))/float64(len(all)))
 	if err != nil {
 		return err
 	}
-	if comparison.Count(func(c proposal.CaseResult) bool { return c.Before == proposal.TrialPassed }) == 0 {
+	if comparison.Count(proposal.CaseResult.PassedBefore) == 0 {
 		a.log.Warnf("no logged run passes on the old text, so none could show a loss; check replay.model, or set verify.grader")
 	}
 	comparison.Model, comparison.UncheckedRuns, comparison.Candidates = model.Name(), set.Unchecked, []proposal.RacedEdit{}

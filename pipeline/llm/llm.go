@@ -69,6 +69,8 @@ type Request struct {
 	Cache bool
 	// CacheCutOff keeps a reply that hit its limit of tokens too, for as long as that limit stays.
 	CacheCutOff bool `json:",omitempty"`
+	// CacheKey is not sent. Requests that differ only in it get a reply each, and do not share a cached one.
+	CacheKey string `json:",omitempty"`
 }
 
 // Options are what a client needs beside the settings.

@@ -35,6 +35,8 @@ type Proposal struct {
 	CreatedAt time.Time `json:"created_at"`
 	// Replay is nil unless replay.model was set when the edit was made.
 	Replay *Replay `json:"replay,omitempty"`
+	// ExamplesLeaveContext tells that a global edit has worked examples from runs of a context. It is delivered only by a person's decision.
+	ExamplesLeaveContext bool `json:"examples_leave_context,omitempty"`
 
 	Evidence
 	State

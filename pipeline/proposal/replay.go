@@ -55,6 +55,12 @@ func (c CaseResult) Fixed() bool { return c.Before == TrialFailed && c.After == 
 // Broken tells that the case passed on the old text and failed on the new.
 func (c CaseResult) Broken() bool { return c.Before == TrialPassed && c.After == TrialFailed }
 
+// PassedBefore tells that the case passed on the old text.
+func (c CaseResult) PassedBefore() bool { return c.Before == TrialPassed }
+
+// BecameUnknown tells that the case passed on the old text and is unknown on the new.
+func (c CaseResult) BecameUnknown() bool { return c.Before == TrialPassed && c.After == TrialUnknown }
+
 // Unknown tells that a trial on either text is unknown.
 func (c CaseResult) Unknown() bool { return c.Before == TrialUnknown || c.After == TrialUnknown }
 
@@ -92,7 +98,7 @@ func (r *Replay) BrokenRuns() (ids []string) {
 
 // Passes is a clause such as "12 of 40 unseen cases passed before, 31 after". kind goes before "cases".
 func (r *Replay) Passes(kind string) string {
-	before := r.Count(func(c CaseResult) bool { return c.Before == TrialPassed })
+	before := r.Count(CaseResult.PassedBefore)
 	after := r.Count(func(c CaseResult) bool { return c.After == TrialPassed })
 	return fmt.Sprintf("%d of %s passed before, %d after", before, english.Plural(len(r.Cases), kind+"case", ""), after)
 }

@@ -50,6 +50,8 @@ func (pub *Publisher) Publish(ctx context.Context, run *runner.Run) error {
 			j.addEvent(heldBack, p, "", "was held back: unless replay proves them, the built-in editor's edits reach an overlay only by `skillmend proposals apply %s`", p.ID)
 		case p.ContextID != "" && p.Judged:
 			j.addEvent(heldBack, p, "", "was held back: an edit that rests on a judge's verdicts reaches an overlay only by `skillmend proposals apply %s`", p.ID)
+		case p.ExamplesLeaveContext:
+			j.addEvent(heldBack, p, "", "was held back: its worked examples are users' words, which leave their context only by `skillmend proposals apply %s`", p.ID)
 		default:
 			failures = append(failures, wrapWithProposal(p, j.publish(ctx, p)))
 		}
