@@ -27,6 +27,10 @@ func (a *app) replayGate(cfg *config.Config, model *llm.Client) verify.Evaluator
 	return replayEvaluator{cfg, model, a.log}
 }
 
+func newGate(cfg *config.Config, model *llm.Client) replay.Gate {
+	return replay.Gate{Model: model, Settings: cfg.Replay, MaxTurns: cfg.Agent.MaxTurns, ListedToolsOnly: cfg.ReplayLLM().BaseURL == ""}
+}
+
 type replayEvaluator struct {
 	cfg   *config.Config
 	model *llm.Client
@@ -38,17 +42,12 @@ func (r replayEvaluator) Evaluate(ctx context.Context, before, after *skills.Ski
 	if _, err := os.Stat(before.CasesPath()); errors.Is(err, fs.ErrNotExist) || r.cfg.Replay.Trials == 0 {
 		return nil, nil
 	}
-	tools := before.Tools
-	// A file that does not load is reported when it is replayed.
-	if file, err := replay.Read(before.CasesPath()); err == nil {
-		tools = file.OfferedTools(before)
-	}
-	if r.model == nil || r.cfg.ReplayLLM().BaseURL == "" && len(tools) > 0 {
+	if r.model == nil || r.cfg.ReplayLLM().BaseURL == "" && len(before.Tools) > 0 {
 		r.log.Infof("the cases of %s are not replayed: that needs a model at replay.base_url or llm.base_url", before.Name)
 		return nil, nil
 	}
 	r.log.Infof("replaying the cases of %s", before.Name)
-	cases, err := replay.Gate{Model: r.model, Settings: r.cfg.Replay, MaxTurns: r.cfg.Agent.MaxTurns}.Evaluate(ctx, before, after)
+	cases, err := newGate(r.cfg, r.model).Evaluate(ctx, before, after)
 	if len(cases) > 0 && !slices.ContainsFunc(cases, func(c proposal.Evaluation) bool { return c.OldScore+c.NewScore > 0 }) {
 		r.log.Warnf("no trial of %s passed, before or after the edit, so replay cannot tell whether it does harm", before.Name)
 	}
@@ -113,7 +112,7 @@ func (a *app) evaluateSkills(ctx context.Context, cfg *config.Config, names []st
 			names = append(names, s.Name)
 		}
 	}
-	gate := replay.Gate{Model: a.newReplayModel(cfg, nil), Settings: cfg.Replay, MaxTurns: cfg.Agent.MaxTurns}
+	gate := newGate(cfg, a.newReplayModel(cfg, nil))
 	var scores []skillScore
 	var failures []error
 	for _, name := range slices.Compact(names) {

@@ -226,8 +226,9 @@ func (f *File) Tools() map[string]llm.Tool {
 	return tools
 }
 
-// OfferedTools are the skill's own. A skill that lists none runs with its client's tools, so it gets those that the file describes or has results for.
-func (f *File) OfferedTools(s *skills.Skill) []string {
+// toolsFor returns the skill's own tools. Clients such as Claude Code give theirs to a skill that lists none,
+// so that one gets the tools that the file describes, has results for or forbids.
+func (f *File) toolsFor(s *skills.Skill) []string {
 	if len(s.Tools) > 0 {
 		return s.Tools
 	}
@@ -235,6 +236,10 @@ func (f *File) OfferedTools(s *skills.Skill) []string {
 	for _, c := range f.ready() {
 		for _, result := range c.Results {
 			names = append(names, result.Tool)
+		}
+		names = append(names, c.Expect.NotCalls...)
+		for _, pattern := range c.Expect.NotCallsWith {
+			names = append(names, pattern.Tool)
 		}
 	}
 	slices.Sort(names)
@@ -257,7 +262,7 @@ func Lint(s *skills.Skill) []skills.Problem {
 		return []skills.Problem{{Path: path, Line: found.line, Severity: skills.Error, Rule: "cases", Message: found.message}}
 	}
 	var problems []skills.Problem
-	offered := f.OfferedTools(s)
+	offered := f.toolsFor(s)
 	for _, c := range f.ready() {
 		for _, tool := range slices.Compact(slices.Sorted(slices.Values(c.Expect.tools()))) {
 			if !slices.Contains(offered, tool) {

@@ -20,6 +20,8 @@ type Gate struct {
 	Settings config.Replay
 	// MaxTurns holds for skills that set none.
 	MaxTurns int
+	// ListedToolsOnly offers a skill that lists no tools none, for a model that cannot call any.
+	ListedToolsOnly bool
 }
 
 // Score is how one text of a skill fared on one case.
@@ -33,7 +35,14 @@ type Score struct {
 
 // Run scores a skill on each case of f that is no draft. A model that fails is an error, never a score.
 func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error) {
-	return g.run(ctx, s, f.OfferedTools(s), f)
+	return g.run(ctx, s, g.offeredTools(s, f), f)
+}
+
+func (g Gate) offeredTools(s *skills.Skill, f *File) []string {
+	if g.ListedToolsOnly {
+		return s.Tools
+	}
+	return f.toolsFor(s)
 }
 
 func (g Gate) run(ctx context.Context, s *skills.Skill, offered []string, f *File) ([]Score, error) {
@@ -104,7 +113,7 @@ func (g Gate) Evaluate(ctx context.Context, old, edited *skills.Skill) ([]propos
 	// An edit that takes the last tool off the list has none.
 	offered := edited.Tools
 	if len(old.Tools) == 0 {
-		offered = f.OfferedTools(edited)
+		offered = g.offeredTools(edited, f)
 	}
 	after, err := g.run(ctx, edited, offered, f)
 	if err != nil {

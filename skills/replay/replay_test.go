@@ -156,6 +156,18 @@ func TestASkillThatListsNoToolsGetsThoseOfItsCases(t *testing.T) {
 	check(t, []float64{got[0].OldScore, got[0].NewScore}, []float64{2, 0})
 }
 
+func TestASkillThatListsNoToolsCanCallAForbiddenOne(t *testing.T) {
+	for _, expect := range []string{"{not_calls: wipe}", "{not_calls_with: [{tool: wipe, arguments: {all: true}}]}"} {
+		s := skillWith(t, "cases: [{name: n, message: m, expect: "+expect+"}]", `wipe {"all": true}`)
+		s.Tools = nil
+		f, err := Read(s.CasesPath())
+		must(t, err)
+		scores, err := gate.Run(t.Context(), s, f)
+		must(t, err)
+		check(t, strings.HasPrefix(scores[0].Failures[0], "called wipe"), true)
+	}
+}
+
 func TestEvaluateScoresBothTextsAndNeverAnOutage(t *testing.T) {
 	old := skillWith(t, "cases:\n- {name: one, message: m, expect: {calls: a}}\n- {name: later, draft: true}\n---\ncases: [{name: two, message: m, expect: {calls: b}}]", "a")
 	got, err := gate.Evaluate(t.Context(), old, skillWith(t, "", "b"))
