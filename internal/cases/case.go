@@ -43,7 +43,7 @@ type Options struct {
 }
 
 // Build makes a case of each run that has a request and a check.
-// Of runs that make the same case, one is kept: a held-out one if there is any, and then a failed one.
+// Of runs that make the same case, one is kept: a held-out one if there is any, and of those a failed one.
 func Build(runs []finding.CaseRun, options Options) (set Set) {
 	byContext := map[string]*records{}
 	siblings := map[[2]string]*finding.CaseRun{}
@@ -84,7 +84,7 @@ func distinct(all []Case) (kept []Case) {
 		switch at, known := positions[fingerprint]; {
 		case !known:
 			positions[fingerprint], kept = len(kept), append(kept, c)
-		case c.Run.HeldOut && !kept[at].Run.HeldOut, c.Run.HeldOut == kept[at].Run.HeldOut && c.Failed && !kept[at].Failed:
+		case c.Run.HeldOut && (!kept[at].Run.HeldOut || c.Failed && !kept[at].Failed):
 			kept[at] = c
 		}
 	}

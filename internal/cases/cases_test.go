@@ -131,7 +131,7 @@ func TestRunsWithoutACheckAreCountedAndTwinsAreOneCase(t *testing.T) {
 	}
 }
 
-func TestOfTwinsOnOneSideTheFailedOneIsKept(t *testing.T) {
+func TestOfHeldOutTwinsTheFailedOneIsKept(t *testing.T) {
 	failed, passed := runOf("ABORT", "> 2+2; 5"), runOf("SUCCESS", "> 2+2; 4")
 	failed.Expected = "4"
 	for _, runs := range [][]finding.CaseRun{{failed, passed}, {passed, failed}} {

@@ -74,6 +74,16 @@ func (h History) wait(cfg *config.Config, now time.Time) string {
 	return ""
 }
 
+// waitForExamples names a proven draft of this text that waits for a person, or nothing. Another search would only pay to replace it.
+func (h History) waitForExamples(content string) string {
+	for _, p := range h.with(proposal.Draft) {
+		if p.ExamplesLeaveContext && p.Verification != nil && p.OriginalContent == content {
+			return fmt.Sprintf("draft %s is proven, and waits for you to apply or decline it", p.ID)
+		}
+	}
+	return ""
+}
+
 // since is the start of the wait after p. In its own scope, an edit is measured from when it first went live, whatever became of its promotion.
 func (h History) since(p *proposal.Proposal) time.Time {
 	if (p.Status == proposal.Applied || p.Status == proposal.Merged) && slices.Contains(h.own, p) {

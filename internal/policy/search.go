@@ -140,7 +140,7 @@ func (p *pass) searchAndDraft(ctx context.Context, due *dueSkill) bool {
 	}
 	winner, err := p.race(ctx, due, s, raced)
 	if err != nil {
-		p.fail(ctx, due.rate, fmt.Errorf("the search stopped, and the next run goes on with it: %w", err))
+		p.fail(ctx, due.rate, fmt.Errorf("the search stopped, and `skillmend improve` goes on with it: %w", err))
 		return false
 	}
 	return p.submitFirstAccepted(ctx, due, []Candidate{winner})

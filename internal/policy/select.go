@@ -63,7 +63,7 @@ func (p *pass) dueSkills(ctx context.Context, scope finding.Scope, chosen []*due
 	// The analysis may not know that two logged names are one file, as with a skill that only an overlay has.
 	taken := map[string]string{}
 	return slices.DeleteFunc(due, func(d *dueSkill) bool {
-		reason := cmp.Or(taken[d.Skill.Name], d.History.wait(p.run.Config, p.run.AsOf))
+		reason := cmp.Or(taken[d.Skill.Name], d.History.wait(p.run.Config, p.run.AsOf), d.History.waitForExamples(d.Skill.Content))
 		if reason != "" {
 			p.skip(d.rate, reason)
 		}

@@ -179,7 +179,7 @@ func TestExamplesLeaveTheirContextOnlyByAPersonsDecision(t *testing.T) {
 				t.Fatalf("got %+v and the branches %q", made, branches)
 			}
 			if want == proposal.Draft {
-				wantText(t, p.Exec("skillmend", "publish"), "leave their context only by `skillmend proposals apply")
+				wantText(t, p.Exec("skillmend", "run", improveAsOf), "leave their context only by `skillmend proposals apply "+made.ID, "waits for you to apply or decline it")
 				p.Exec("skillmend", "proposals", "apply", made.ID)
 			}
 			wantText(t, p.Git("log", "-p", "--branches=skillmend/*"), "+Input: word")
@@ -230,25 +230,47 @@ func TestTryNoticesAToolThatTheEditTakesOffTheList(t *testing.T) {
 	wantText(t, stdout, "6 of 6 cases passed before, 0 after")
 }
 
-func TestConversationsOfSeveralTasksAreSplitWhole(t *testing.T) {
-	p, _ := echoProject(t, 120, echoAgent("no cure"), "")
-	// Each conversation has five tasks of two runs, and the first two conversations share a task.
-	lines := strings.SplitAfter(strings.Replace(p.Read("runs.jsonl"), `"t9"`, `"t4"`, 1), "\n")
-	for n := range 120 {
-		lines[n] = fmt.Sprintf(`{"conversation": "c%d", %s`, n/10, lines[n][1:])
-	}
-	p.Write("runs.jsonl", strings.Join(lines, ""))
-	p.Exec("skillmend", "ingest")
+func TestTheSplitOfConversationsWithSeveralTasks(t *testing.T) {
 	type split struct {
-		HeldOut int `json:"held"`
+		HeldOut int `json:"held_out"`
+		Units   int `json:"units"`
+		Tasks   int `json:"tasks"`
 		Shared  int `json:"shared"`
 	}
-	got := testkit.JSON[[]split](p, "query", improveAsOf, "--json", `
-		with c as (select held_out, c.task_id, conversation_id from case_runs as c join skill_runs using (run_id))
-		select count(*) as held, count_if(exists(
-			from c as seen where not seen.held_out and (seen.task_id = c.task_id or seen.conversation_id = c.conversation_id)))::integer as shared
-		from c where held_out`)[0]
-	if got.HeldOut < 57 || got.HeldOut > 60 || got.Shared > 0 {
-		t.Errorf("got %+v of 120 runs", got)
+	for name, c := range map[string]struct {
+		// These take the number of one of 120 runs.
+		task, conversation func(int) int
+		heldOut            int
+	}{
+		"tasks of their own":       {func(n int) int { return n / 2 }, func(n int) int { return n / 10 }, 60},
+		"one task that all have":   {func(n int) int { return n * min(n%10, 1) }, func(n int) int { return n / 10 }, 54},
+		"tasks that recur, singly": {func(n int) int { return n / 10 }, func(n int) int { return n }, 60},
+		"one long conversation":    {func(n int) int { return n / 2 }, func(int) int { return 0 }, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, _ := echoProject(t, 120, echoAgent("no cure"), "")
+			lines := strings.SplitAfter(p.Read("runs.jsonl"), "\n")
+			for n := range 120 {
+				lines[n] = strings.Replace(lines[n], fmt.Sprintf(`"t%d"`, n/2), fmt.Sprintf(`"t%d", "conversation": "c%d"`, c.task(n), c.conversation(n)), 1)
+			}
+			p.Write("runs.jsonl", strings.Join(lines, ""))
+			p.Write("skillmend.yaml", strings.Replace(p.Read("skillmend.yaml"), "max_runs: 120", "max_runs: 400", 1))
+			p.Exec("skillmend", "ingest")
+			got := testkit.JSON[[]split](p, "query", improveAsOf, "--json", `
+				with c as (select held_out, unit, c.task_id, conversation_id from case_runs as c join skill_runs using (run_id))
+				select count(*) as held_out, count(distinct unit) as units, count(distinct task_id) as tasks, count(*) filter (exists(
+					from c as seen where not seen.held_out and (seen.task_id = c.task_id or seen.conversation_id = c.conversation_id))) as shared
+				from c where c.held_out`)[0]
+			if got.HeldOut != c.heldOut || got.Units != got.Tasks || got.Shared > 0 {
+				t.Errorf("got %+v, want %d held out", got, c.heldOut)
+			}
+		})
 	}
+}
+
+func TestACommandReplaysCasesWithResultsOfASkillThatListsNoTools(t *testing.T) {
+	p, _ := echoProject(t, 0, echoAgent("no cure"), "")
+	p.Write("skillmend.yaml", "llm: {command: [sh, -c, 'cat >/dev/null; echo word1']}\n")
+	p.Write("skills/echo.cases.yaml", "cases: [{name: n, message: word1, results: [{tool: dictionary, result: ok}], expect: {contains: word1}}]\n")
+	wantText(t, p.Exec("skillmend", "skills", "eval"), "3/3")
 }
