@@ -170,7 +170,7 @@ func TestTryComparesTheWorkingTreeWithACommit(t *testing.T) {
 }
 
 func TestExamplesLeaveTheirContextOnlyByAPersonsDecision(t *testing.T) {
-	for context, want := range map[string]proposal.Status{`"context": "red", `: proposal.Draft, "": proposal.Proposed} {
+	for want, context := range map[proposal.Status]string{proposal.Draft: `"context": "red", `, proposal.Proposed: ""} {
 		t.Run(string(want), func(t *testing.T) {
 			p, _ := echoProject(t, 72, echoAgent("Output: word"), "")
 			p.Write("runs.jsonl", strings.ReplaceAll(p.Read("runs.jsonl"), `"context": "red", `, context))
