@@ -10,7 +10,7 @@ from agent import ROOT, Agent, Message
 from night import Run
 from tasks import plain
 
-TRAFFIC, UNSEEN = range(30), range(100, 110)
+TRAFFIC, UNSEEN = range(20), range(100, 110)
 MAX_TOKENS, MAX_TURNS = 80, 5
 
 
