@@ -98,9 +98,11 @@ func (a *app) try(ctx context.Context, cfg *config.Config, name, base string, li
 		result.Verdict = "loss"
 	case result.Replay != nil && result.Replay.Proven:
 		result.Verdict = "gain"
-	case len(written) == 0 && tooManyUnknown(result.Replay) != "":
-		return tryResult{}, exitError{fmt.Errorf("replay cannot tell how %s does: %s, since the record could not answer a call or the conversation was too long; a cases file can answer such calls",
-			edited.Name, tooManyUnknown(result.Replay)), exitCheck}
+	case len(written) == 0:
+		if unknown := tooManyUnknown(result.Replay); unknown != "" {
+			return tryResult{}, exitError{fmt.Errorf("replay cannot tell how %s does: %s, since the record could not answer a call or the conversation was too long; a cases file can answer such calls",
+				edited.Name, unknown), exitCheck}
+		}
 	}
 	return result, nil
 }

@@ -20,7 +20,7 @@ type Gate struct {
 	Settings config.Replay
 	// MaxTurns holds for skills that set none.
 	MaxTurns int
-	// ListedToolsOnly offers a skill that lists no tools none, for a model that cannot call any.
+	// ListedToolsOnly keeps a skill that lists no tools from getting those of its cases file. Set it for a model that cannot call any.
 	ListedToolsOnly bool
 }
 
@@ -35,21 +35,13 @@ type Score struct {
 
 // Run scores a skill on each case of f that is no draft. A model that fails is an error, never a score.
 func (g Gate) Run(ctx context.Context, s *skills.Skill, f *File) ([]Score, error) {
-	return g.run(ctx, s, g.offeredTools(s, f), f)
-}
-
-func (g Gate) offeredTools(s *skills.Skill, f *File) []string {
-	if g.ListedToolsOnly {
-		return s.Tools
-	}
-	return f.toolsFor(s)
-}
-
-func (g Gate) run(ctx context.Context, s *skills.Skill, offered []string, f *File) ([]Score, error) {
 	cases, trials := f.ready(), g.Settings.Trials
 	// Recorded tools take no time, so the skill's limit would measure only the server's speed and retries.
 	untimed := *s
-	untimed.TimeoutSeconds, untimed.Tools = 0, offered
+	untimed.TimeoutSeconds = 0
+	if !g.ListedToolsOnly {
+		untimed.Tools = f.toolsFor(s)
+	}
 	unmet := make([]string, len(cases)*trials)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(g.Settings.Parallel, 1))
@@ -111,11 +103,10 @@ func (g Gate) Evaluate(ctx context.Context, old, edited *skills.Skill) ([]propos
 		return nil, err
 	}
 	// An edit that takes the last tool off the list has none.
-	offered := edited.Tools
-	if len(old.Tools) == 0 {
-		offered = g.offeredTools(edited, f)
+	if len(old.Tools) > 0 {
+		g.ListedToolsOnly = true
 	}
-	after, err := g.run(ctx, edited, offered, f)
+	after, err := g.Run(ctx, edited, f)
 	if err != nil {
 		return nil, err
 	}
